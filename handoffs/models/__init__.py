@@ -1,0 +1,27 @@
+from handoffs.models.handoffs import Handoff, Look, Workspace
+from handoffs.models.jobs import Job
+from handoffs.models.ledger import Event, StoredReply
+from handoffs.models.people import Membership, Person, Project, SigninLink, Token
+from handoffs.models.records import Link, Record
+from handoffs.models.runs import Listener, Run, Step
+from handoffs.models.tasks import Task
+
+__all__ = [
+    "Event",
+    "Handoff",
+    "Job",
+    "Link",
+    "Listener",
+    "Look",
+    "Membership",
+    "Person",
+    "Project",
+    "Record",
+    "Run",
+    "SigninLink",
+    "Step",
+    "StoredReply",
+    "Task",
+    "Token",
+    "Workspace",
+]

@@ -1,0 +1,57 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+from handoffs.rules.policy import Policy
+
+
+class Person(AbstractUser):
+    class Meta:
+        verbose_name_plural = "people"
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=64, unique=True)
+    review = models.CharField(max_length=16, default=Policy.ALWAYS.value)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    """One role of one person in one project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "project", "role"], name="membership_once")]
+
+    def __str__(self) -> str:
+        return f"{self.person} as {self.role} of {self.project}"
+
+
+class Token(models.Model):
+    """Only the digest is kept. An agent's token has no person."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tokens")
+    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="tokens")
+    name = models.CharField(max_length=150)
+    role = models.CharField(max_length=16)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.role})"
+
+
+class SigninLink(models.Model):
+    """Deleted when it is used."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="signin_links")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Sign-in link for {self.person}"

@@ -1,0 +1,76 @@
+from datetime import datetime
+
+from django.db import models
+
+from handoffs.models.handoffs import Handoff, Workspace
+from handoffs.models.people import Project
+from handoffs.models.tasks import Task
+from handoffs.rules.states import RunState
+
+
+class Run(models.Model):
+    key = models.CharField(max_length=24, unique=True)
+    task = models.ForeignKey(Task, models.PROTECT, related_name="runs")
+    number = models.PositiveIntegerField()
+    role = models.CharField(max_length=40)
+    handoff = models.OneToOneField(Handoff, models.PROTECT, related_name="run")
+    agent = models.CharField(max_length=150)
+    lease = models.DurationField()
+    step_count = models.PositiveIntegerField(default=0)
+    told_seq = models.PositiveIntegerField(help_text="The last event that its notices have covered.")
+    started_at = models.DateTimeField()
+    last_call_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True)
+    end_reason = models.TextField(blank=True)
+    workspace = models.ForeignKey(Workspace, models.PROTECT, null=True, related_name="+", help_text="As it ended.")
+    ended_by_stop = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["task", "role"], condition=models.Q(ended_at=None), name="one_live_run")
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.number}"
+
+    def state_at(self, now: datetime) -> RunState:
+        if self.ended_at:
+            return RunState.ENDED
+        return RunState.IDLE if now > self.last_call_at + self.lease else RunState.LIVE
+
+
+class Step(models.Model):
+    run = models.ForeignKey(Run, models.PROTECT, related_name="steps", db_index=False)
+    number = models.PositiveIntegerField()
+    key = models.CharField(max_length=200, blank=True, help_text="The client's id, so that a resent step counts once.")
+    tool = models.CharField(max_length=200)
+    input = models.TextField(blank=True)
+    output = models.TextField(blank=True)
+    exit_code = models.BigIntegerField(null=True)
+    tokens = models.PositiveIntegerField(default=0)
+    cost = models.FloatField(default=0)
+    late = models.BooleanField(default=False)
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "number"], name="step_number_once"),
+            models.UniqueConstraint(fields=["run", "key"], condition=~models.Q(key=""), name="step_key_once"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Step {self.number}"
+
+
+class Listener(models.Model):
+    """A terminal that is waiting to start a run, so that a reviewer can be told when there is none."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="listeners", db_index=False)
+    task_key = models.CharField(max_length=40, blank=True, help_text="Empty for a runner, which takes any task.")
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "task_key"], name="listener_once")]
+
+    def __str__(self) -> str:
+        return f"Listener for {self.task_key or self.project}"

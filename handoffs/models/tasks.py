@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.db import models
+
+from handoffs.models.people import Project
+from handoffs.rules import budget, stalls
+from handoffs.rules.handover import DEFAULT_TOKENS
+from handoffs.rules.states import TaskState
+
+
+class Task(models.Model):
+    """The row that every write locks, with the few running totals that spare a write from reading the history."""
+
+    key = models.CharField(max_length=40, unique=True)
+    project = models.ForeignKey(Project, models.PROTECT, related_name="tasks")
+    title = models.CharField(max_length=200)
+    state = models.CharField(max_length=16, default=TaskState.ACTIVE.value)
+    revision = models.PositiveIntegerField(default=1)
+    review = models.CharField(max_length=16, blank=True, help_text="Empty: the project's policy.")
+    handover_tokens = models.PositiveIntegerField(default=DEFAULT_TOKENS)
+    roles = models.JSONField(default=list, help_text="The agent roles, each a name and paths.")
+    agreed_check = models.JSONField(default=dict)
+    budget = models.JSONField(default=dict)
+    spent = models.JSONField(default=dict)
+    progress = models.JSONField(default=dict, help_text="How attempts on the agreed check are going.")
+    imported = models.JSONField(default=dict, help_text="The imported note's name, and what it lacks.")
+    workspace_state = models.CharField(max_length=300, blank=True)
+    counters = models.JSONField(default=dict, help_text="The last number given to each kind of ref, handoff and run.")
+    unseen_by = models.JSONField(default=list, help_text="The roles whose last run has missed something.")
+    next_due_at = models.DateTimeField(null=True, help_text="No record falls due before this.")
+    head_seq = models.PositiveIntegerField(default=0)
+    head_hash = models.CharField(max_length=64, blank=True)
+    created_at = models.DateTimeField()
+    updated_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["next_due_at"], condition=models.Q(next_due_at__isnull=False), name="task_due"),
+            models.Index(fields=["project", "state", "-updated_at"], name="task_list"),
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+    def get_absolute_url(self) -> str:
+        return f"/tasks/{self.key}/"
+
+    @property
+    def policy(self) -> str:
+        return self.review or self.project.review
+
+    @property
+    def role_names(self) -> list[str]:
+        return [role["name"] for role in self.roles]
+
+    @property
+    def runs_started(self) -> int:
+        return int(self.counters.get("run", 0))
+
+    @property
+    def budget_left(self) -> dict[str, float]:
+        return budget.left(self.budget, self.spent)
+
+    @property
+    def exhausted(self) -> list[str]:
+        return budget.exhausted(self.budget, self.spent)
+
+    @property
+    def stall(self) -> dict[str, Any] | None:
+        return stalls.stall_of(self.progress)

@@ -1,0 +1,58 @@
+"""Database triggers that keep history from being rewritten, whatever code or person holds the connection."""
+
+from collections.abc import Iterator
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+# No row of these tables is deleted. The named columns never change; where none is named, no column does.
+_FIXED_COLUMNS: dict[str, tuple[str, ...]] = {
+    "handoffs_event": (),
+    "handoffs_step": (),
+    "handoffs_workspace": (),
+    "handoffs_record": ("task_id", "ref", "kind", "text", "output", "author", "by_person", "created_at"),
+    "handoffs_handoff": ("task_id", "number", "role", "revision", "text", "digest", "entries", "findings"),
+}
+_MESSAGE = "History cannot be rewritten"
+_POSTGRESQL_FUNCTION = f"""
+    CREATE OR REPLACE FUNCTION handoffs_refuse() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN RAISE integrity_constraint_violation USING MESSAGE = '{_MESSAGE}'; END $$
+"""
+
+
+def _triggers(connection: BaseDatabaseWrapper) -> Iterator[tuple[str, str, str]]:
+    tables = connection.introspection.table_names()
+    for table, columns in _FIXED_COLUMNS.items():
+        if table in tables:
+            of = f" OF {', '.join(map(connection.ops.quote_name, columns))}" if columns else ""
+            yield f"{table}_no_update", table, f"UPDATE{of}"
+            yield f"{table}_no_delete", table, "DELETE"
+
+
+def install(connection: BaseDatabaseWrapper) -> None:
+    """Run after every migrate, since Django drops SQLite's triggers when it rebuilds a table."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(_POSTGRESQL_FUNCTION)
+        for name, table, operation in _triggers(connection):
+            when = f"{name} BEFORE {operation} ON {table} FOR EACH ROW"
+            if connection.vendor == "postgresql":
+                cursor.execute(f"CREATE OR REPLACE TRIGGER {when} EXECUTE FUNCTION handoffs_refuse()")
+            else:
+                cursor.execute(f"CREATE TRIGGER IF NOT EXISTS {when} BEGIN SELECT RAISE(ABORT, '{_MESSAGE}'); END")
+
+
+def remove(connection: BaseDatabaseWrapper) -> None:
+    """For migrations, which may have to change a guarded column."""
+    with connection.cursor() as cursor:
+        for name, table, _ in _triggers(connection):
+            cursor.execute(
+                f"DROP TRIGGER IF EXISTS {name}" + (f" ON {table}" if connection.vendor == "postgresql" else "")
+            )
+
+
+def installed(connection: BaseDatabaseWrapper) -> bool:
+    postgresql = connection.vendor == "postgresql"
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT tgname FROM pg_trigger" if postgresql else "SELECT name FROM sqlite_master")
+        present = {name for (name,) in cursor.fetchall()}
+    return all(name in present for name, _, _ in _triggers(connection))

@@ -1,0 +1,50 @@
+"""Who may do what. Pages, routes and jobs all ask here."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    AGENT = "agent"
+    REVIEWER = "reviewer"
+    BUYER = "buyer"
+    LEAD = "lead"
+    ADMIN = "admin"
+
+
+PEOPLE = (Role.REVIEWER, Role.BUYER, Role.LEAD, Role.ADMIN)
+
+
+@dataclass(frozen=True)
+class Right:
+    deed: str
+    roles: tuple[Role, ...]
+
+    def held_by(self, roles: Collection[str]) -> bool:
+        return any(role in roles for role in self.roles)
+
+    @property
+    def denial(self) -> str:
+        if self.roles == PEOPLE:
+            return f"Only a person can {self.deed}. Ask one to do it on the task's page."
+        holders = " or ".join(self.roles)
+        return f"Only the {holders} role can {self.deed}. Ask someone who holds it, or use a token that does."
+
+
+WRITE = Right("write to this task", (Role.AGENT, *PEOPLE))
+RUN = Right("start and end runs", (Role.AGENT,))
+CREATE = Right("create a task", (Role.AGENT, Role.BUYER, Role.ADMIN))
+FINISH = Right("finish a task", (Role.AGENT, Role.BUYER, Role.ADMIN))
+STOP = Right("stop a task", PEOPLE)
+RENAME = Right("rename a task", PEOPLE)
+PIN = Right("pin a record", PEOPLE)
+CORRECT = Right("reword or reclassify a record", PEOPLE)
+RESUME = Right("resume a task", (Role.BUYER, Role.ADMIN))
+ANSWER = Right("answer a question", (Role.BUYER, Role.ADMIN))
+REVISE = Right("change requirements, permissions or the budget", (Role.BUYER, Role.ADMIN))
+CONSTRAIN = Right("add a constraint or confirm a proposal", (Role.REVIEWER, Role.BUYER, Role.ADMIN))
+REVIEW = Right("approve or send back a handoff", (Role.REVIEWER, Role.ADMIN))
+FORCE = Right("end another's run with a handoff", (Role.LEAD, Role.ADMIN))
+SET_POLICY = Right("set the review policy or the handover's size", (Role.LEAD, Role.ADMIN))
+DISMISS = Right("dismiss a stall", PEOPLE)

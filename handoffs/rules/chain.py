@@ -1,0 +1,30 @@
+"""The ledger's hashes.
+
+An event's hash covers a salted digest of its content, not the content itself, so that a secret and its salt can be
+erased while the chain still verifies.
+"""
+
+import hashlib
+import json
+from datetime import datetime
+from typing import Any
+
+from handoffs.rules.times import stamp
+
+
+def canonical(value: Any) -> str:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
+def fingerprint(value: Any) -> str:
+    return hashlib.sha256(canonical(value).encode()).hexdigest()
+
+
+def content_digest(salt: str, content: str) -> str:
+    return hashlib.sha256(f"{salt}{content}".encode()).hexdigest()
+
+
+def event_hash(
+    previous: str, task: str, seq: int, type: str, actor: str, actor_kind: str, at: datetime, digest: str
+) -> str:
+    return fingerprint([previous, task, seq, type, actor, actor_kind, stamp(at), digest])

@@ -1,0 +1,83 @@
+"""What differs between two handoffs, record by record and word by word."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+from handoffs.rules.frozen import Frozen
+from handoffs.rules.kinds import Kind, Status
+from handoffs.rules.sections import Entry
+
+Mark = Literal["same", "removed", "added"]
+_WORD = re.compile(r"\w+|\s+|.")
+# Matching is quadratic at worst, so longer lines are marked as one piece.
+_MOST_WORDS = 1500
+
+
+@dataclass(frozen=True)
+class Difference:
+    what: Literal["new", "removed", "left out", "changed", "replaced"]
+    entry: Entry
+    words: Sequence[tuple[Mark, str]]
+    alarm: str = ""  # set when the run is held to less, or allowed more, than before
+
+
+def differences(before: Frozen, after: Frozen) -> list[Difference]:
+    """Alarms first, then in the handover's order."""
+    earlier = {entry.fact.ref: entry for entry in before.shown}
+    staying = {entry.fact.ref for entry in after.shown}
+    replaced = {entry.fact.origin: entry for ref, entry in earlier.items() if ref not in staying}
+    found, matched = [], set()
+    for entry in after.shown:
+        old = earlier.get(entry.fact.ref) or replaced.pop(entry.fact.origin, None)
+        if old is None:
+            found.append(Difference("new", entry, [("added", entry.line)], _alarm(None, entry)))
+            continue
+        matched.add(old.fact.ref)
+        if old.line != entry.line:
+            words = word_marks(old.line, entry.line)
+            same_record = old.fact.ref == entry.fact.ref
+            found.append(Difference("changed" if same_record else "replaced", entry, words, _alarm(old, entry)))
+    left_out = set(after.left_out)
+    for ref, old in earlier.items():
+        if ref not in matched:
+            what: Literal["left out", "removed"] = "left out" if ref in left_out else "removed"
+            found.append(Difference(what, old, [("removed", old.line)], _alarm(old, None)))
+    return sorted(found, key=lambda difference: not difference.alarm)
+
+
+def word_marks(old: str, new: str) -> list[tuple[Mark, str]]:
+    before, after = _WORD.findall(old), _WORD.findall(new)
+    if max(len(before), len(after)) > _MOST_WORDS:
+        return [("removed", old), ("added", new)]
+    matcher = SequenceMatcher(str.isspace, before, after, autojunk=False)
+    if matcher.ratio() < 0.5:
+        return [("removed", old), ("added", new)]
+    marks: list[tuple[Mark, str]] = []
+    for operation, start, end, new_start, new_end in matcher.get_opcodes():
+        marks.append(("same" if operation == "equal" else "removed", "".join(before[start:end])))
+        if operation != "equal":
+            marks.append(("added", "".join(after[new_start:new_end])))
+    return [(mark, text) for mark, text in marks if text]
+
+
+def _alarm(old: Entry | None, new: Entry | None) -> str:
+    if _grants(new, "allow") and not (old and new and _grants(old, "allow") == _grants(new, "allow")):
+        return "Wider permission"
+    if _grants(old, "forbid") and _grants(old, "forbid") != _grants(new, "forbid"):
+        return "No longer forbidden"
+    if old and old.fact.kind == Kind.CONSTRAINT:
+        if new is None or new.fact.kind != Kind.CONSTRAINT:
+            return "Constraint removed"
+        if new.fact.ref != old.fact.ref:
+            return "Constraint reworded"
+    return ""
+
+
+def _grants(entry: Entry | None, effect: str) -> str:
+    """The verb, if this is a permission in force with that effect."""
+    if entry and entry.fact.status == Status.CURRENT and entry.fact.fields.get("effect") == effect:
+        return str(entry.fact.fields["verb"])
+    return ""

@@ -1,0 +1,97 @@
+"""The handover: a pure function of the records, the agent role and the budget."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from handoffs.rules import budget
+from handoffs.rules.facts import Brief
+from handoffs.rules.fitting import Ruler, Size, fit
+from handoffs.rules.kinds import Kind, kind_name, ref_order
+from handoffs.rules.sections import Entry, Section, entries_of
+from handoffs.rules.tokens import estimate_tokens
+from handoffs.rules.visible import one_line
+
+DEFAULT_TOKENS = 2000
+# Agent programs cut a hook's text at 10,000 bytes, and the notices must fit beside the handover.
+MAX_BYTES = 9000
+
+_CLOSING = (
+    "To read a record whole: handoffs show REF. To search the history: handoffs search WORDS.",
+    "Read the evidence before you accept an explanation. You are free to choose another check.",
+)
+_KIND_ORDER: dict[str, int] = {kind: place for place, kind in enumerate(Kind)}
+_SECTION_ORDER = {section: place for place, section in enumerate(Section)}
+
+
+@dataclass(frozen=True)
+class Handover:
+    text: str  # empty when the essentials do not fit: a part of them is never served
+    shown: Sequence[Entry]
+    left_out: Sequence[Entry]
+    essentials: Size
+
+    @property
+    def fits(self) -> bool:
+        return bool(self.text)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.text)
+
+    @cached_property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text) if self.fits else self.essentials.tokens
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def compose(brief: Brief) -> Handover:
+    entries = sorted(entries_of(brief), key=_place)
+    ruler = Ruler(brief.facts)
+    limit = Size(brief.max_tokens, MAX_BYTES)
+    essential = [entry for entry in entries if entry.essential]
+    optional = [entry for entry in entries if not entry.essential]
+    # Room is kept for the longest count of what is left out, so that the count itself always fits.
+    floor = ruler.size(*_lines(brief, essential, optional))
+
+    if sum(len(entry.line) for entry in entries) <= MAX_BYTES and ruler.size(*_lines(brief, entries, [])).within(limit):
+        shown, left_out = entries, []
+    elif floor.within(limit):
+        headed = {entry.section for entry in essential}
+        kept = {entry.fact.ref for entry in [*essential, *fit(optional, limit - floor, ruler, headed)]}
+        shown = [entry for entry in entries if entry.fact.ref in kept]
+        left_out = [entry for entry in optional if entry.fact.ref not in kept]
+    else:
+        return Handover("", essential, optional, floor)
+    return Handover("".join(f"{line}\n" for line in _lines(brief, shown, left_out)), shown, left_out, floor)
+
+
+def count_by_kind(entries: Iterable[Entry]) -> str:
+    counts = Counter(entry.fact.kind for entry in entries)
+    return ", ".join(f"{counts[kind]} {kind_name(kind, counts[kind])}" for kind in Kind if counts[kind])
+
+
+def _place(entry: Entry) -> tuple[int, int, tuple[str, int]]:
+    return _SECTION_ORDER[entry.section], _KIND_ORDER[entry.fact.kind], ref_order(entry.fact.ref)
+
+
+def _lines(brief: Brief, shown: Sequence[Entry], left_out: Sequence[Entry]) -> list[str]:
+    role = "" if brief.role == "main" else f" Role: {brief.role}."
+    lines = [f"Task {brief.task}, revision {brief.revision}.{role}"]
+    for section in Section:
+        if records := [entry.line for entry in shown if entry.section == section]:
+            lines += [section.value, *records]
+        if section == Section.CRITERIA and brief.check_command:
+            lines.append(f"Agreed check: {one_line(brief.check_command)}")
+        if section == Section.PERMISSIONS:
+            lines.append(f"Any {'other ' if records else ''}action outside the workspace needs a person's approval.")
+            if brief.budget:
+                lines.append(f"Budget: {budget.describe(brief.budget)} for the whole task.")
+    if left_out:
+        lines.append(f"Left out to fit the budget: {count_by_kind(left_out)}.")
+    return [*lines, *_CLOSING]

@@ -1,0 +1,94 @@
+"""The kinds of record, their statuses and the links between them."""
+
+import hashlib
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    GOAL = "goal"
+    CRITERION = "criterion"
+    CONSTRAINT = "constraint"
+    PERMISSION = "permission"
+    QUESTION = "question"
+    NEXT_CHECK = "next_check"
+    WORK = "work"
+    DECISION = "decision"
+    OBSERVATION = "observation"
+    CHECK = "check"
+    HYPOTHESIS = "hypothesis"
+    FILE = "file"
+    NOTE = "note"
+
+
+class Status(StrEnum):
+    PROPOSED = "proposed"
+    CURRENT = "current"
+    OPEN = "open"
+    BLOCKED = "blocked"
+    DONE = "done"
+    REFUTED = "refuted"
+    CONFIRMED = "confirmed"
+    ANSWERED = "answered"
+    DEFAULTED = "defaulted"
+    EXPIRED = "expired"
+    CHANGED = "changed"
+    SUPERSEDED = "superseded"
+    CLOSED = "closed"
+
+
+class Relation(StrEnum):
+    DEPENDS_ON = "depends_on"
+    SUPPORTED_BY = "supported_by"
+    CONTRADICTED_BY = "contradicted_by"
+    SEPARATES = "separates"
+    NEEDS = "needs"
+    EVIDENCE = "evidence"
+
+
+REQUIREMENTS = frozenset({Kind.GOAL, Kind.CRITERION, Kind.CONSTRAINT, Kind.PERMISSION})
+# A guess or a plan proves nothing, so neither can be cited for or against anything.
+NOT_EVIDENCE = frozenset({Kind.HYPOTHESIS, Kind.NEXT_CHECK})
+RETIRED = frozenset({Status.SUPERSEDED, Status.CLOSED})
+
+PREFIXES: dict[str, str] = {
+    Kind.GOAL: "G",
+    Kind.CRITERION: "R",
+    Kind.CONSTRAINT: "C",
+    Kind.PERMISSION: "P",
+    Kind.QUESTION: "Q",
+    Kind.NEXT_CHECK: "N",
+    Kind.WORK: "W",
+    Kind.DECISION: "D",
+    Kind.OBSERVATION: "O",
+    Kind.CHECK: "K",
+    Kind.HYPOTHESIS: "H",
+    Kind.FILE: "F",
+    Kind.NOTE: "M",
+}
+
+_NAMES: dict[str, str] = {Kind.NEXT_CHECK: "next check", Kind.WORK: "work item"}
+_PLURALS: dict[str, str] = {Kind.CRITERION: "criteria", Kind.HYPOTHESIS: "hypotheses"}
+
+
+def kind_name(kind: str, count: int = 1) -> str:
+    name = _NAMES.get(kind, str(kind))
+    return name if count == 1 else _PLURALS.get(kind, f"{name}s")
+
+
+def first_status(kind: str, waiting_on: str | None = None) -> Status:
+    if kind in REQUIREMENTS:
+        return Status.PROPOSED
+    if kind == Kind.WORK and waiting_on:
+        return Status.BLOCKED
+    return Status.OPEN if kind in (Kind.WORK, Kind.QUESTION, Kind.HYPOTHESIS) else Status.CURRENT
+
+
+def ref_order(ref: str) -> tuple[str, int]:
+    """Sorts K9 before K10."""
+    prefix = ref.rstrip("0123456789")
+    return prefix, int(ref[len(prefix) :] or 0)
+
+
+def slot_of(kind: str, name: str) -> str:
+    """Shared by the checks of one command, or the records of one file, so that the latest supersedes the rest."""
+    return hashlib.sha256(f"{kind} {name.strip()}".encode()).hexdigest()[:32]

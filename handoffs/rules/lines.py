@@ -1,0 +1,162 @@
+"""One record as one line of the handover: `REF [what the server knows] what the author wrote`.
+
+Who wrote a record, and what people decided about it, stand before its text. Nothing in the text can pose as them.
+"""
+
+from collections.abc import Callable, Iterable
+
+from handoffs.rules.facts import Brief, Fact
+from handoffs.rules.kinds import REQUIREMENTS, Kind, Relation, Status, ref_order
+from handoffs.rules.visible import one_line
+
+AGENT_TEXT_LIMIT = 400
+_MOST_REFS = 12
+
+LabelsAndDetails = tuple[list[str], list[str]]
+
+
+def line_of(fact: Fact, brief: Brief) -> str:
+    if fact.kind in REQUIREMENTS:
+        return _requirement_line(fact)
+    labels, details = _PARTS.get(fact.kind, _plain)(fact, brief)
+    if basis := fact.linked(Relation.DEPENDS_ON):
+        labels.append(f"rests on {_cite(basis, brief)}")
+    labels.append(_author(fact))
+    if fact.pinned:
+        labels.append("pinned by a person")
+    return _assemble(fact, labels, [_prose(fact, fact.text), *details])
+
+
+def permission_text(verb: str, effect: str) -> str:
+    return f"{'Allowed' if effect == 'allow' else 'Forbidden'}: {verb}"
+
+
+def _requirement_line(fact: Fact) -> str:
+    labels, parts = [], [fact.text]
+    if fact.kind == Kind.PERMISSION:
+        grant = permission_text(fact.fields["verb"], fact.fields["effect"])
+        parts = [grant] if fact.text == grant else [grant, fact.text]
+    if rule := fact.fields.get("rule"):
+        parts.append("Rule: {field} {op} {value}".format_map(rule))
+    if fact.status == Status.PROPOSED:
+        labels = ["proposed, grants nothing" if fact.kind == Kind.PERMISSION else "unconfirmed", _author(fact)]
+    return _assemble(fact, labels, parts)
+
+
+def _assemble(fact: Fact, labels: list[str], parts: list[str]) -> str:
+    label = f" [{'; '.join(labels)}]" if labels else ""
+    paths = f" (paths: {', '.join(fact.paths)})" if fact.paths else ""
+    return one_line(f"{fact.ref}{label} {' | '.join(parts)}{paths}")
+
+
+def _author(fact: Fact) -> str:
+    return f"by {fact.person}" if fact.person else "imported" if fact.imported else "agent"
+
+
+def _cut(fact: Fact, text: str) -> str:
+    return text if len(text) <= AGENT_TEXT_LIMIT else f"{text[:AGENT_TEXT_LIMIT]}... [cut: handoffs show {fact.ref}]"
+
+
+def _prose(fact: Fact, text: str) -> str:
+    return text if fact.person else _cut(fact, text)
+
+
+def _named(fact: Fact, **names: str) -> list[str]:
+    return [f"{name}: {_prose(fact, fact.fields[key])}" for key, name in names.items() if fact.fields.get(key)]
+
+
+def _cite(refs: Iterable[str], brief: Brief) -> str:
+    ordered = sorted(refs, key=ref_order)
+    shown = [
+        ref
+        if brief.facts[ref].citable and brief.facts[ref].status != Status.EXPIRED
+        else f"{ref} ({brief.facts[ref].status})"
+        for ref in ordered[:_MOST_REFS]
+    ]
+    return ", ".join(shown) + (f" and {len(ordered) - _MOST_REFS} more" if len(ordered) > _MOST_REFS else "")
+
+
+def _links(fact: Fact, brief: Brief, **names: str) -> list[str]:
+    return [f"{name} {_cite(fact.links[key], brief)}" for key, name in names.items() if fact.links.get(key)]
+
+
+def _plain(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    return [], _named(fact, why="Why")
+
+
+def _observation(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    seen = f"seen {fact.fields['seen_at'][:10]}"
+    if checker := fact.fields.get("rechecked_by"):
+        seen = f"rechecked {fact.fields['seen_at'][:10]} by {checker}"
+    labels = ["expired, check again", seen] if fact.status == Status.EXPIRED else [seen]
+    return labels, _named(fact, quote="Quote", locator="At")
+
+
+def _hypothesis(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    judge = fact.fields.get("judged_by")
+    verdict = f"hypothesis, {fact.status}" + (f" by {judge}" if judge else "")
+    if reason := fact.fields.get("reason"):
+        verdict += f': "{reason}"'
+    evidence = _links(fact, brief, supported_by="for:", contradicted_by="against:")
+    return [verdict, *(evidence or ["no evidence"])], []
+
+
+def _next_check(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    labels = ["done"] if fact.status == Status.DONE else []
+    command = [f"Command: {fact.fields['command']}"] if fact.fields.get("command") else []
+    return [*labels, *_links(fact, brief, separates="separates", evidence="evidence")], command
+
+
+def _check(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    fields = fact.fields
+    outcome = f"failed, exit {fields['exit_code']}" if fact.failed else "passed"
+    if fields.get("score") is not None:
+        outcome += f", score {fields['score']:g}"
+    details = (
+        []
+        if fact.text == fields["command"] and len(fact.text) <= AGENT_TEXT_LIMIT
+        else [f"Command: {fields['command']}"]
+    )
+    if fields.get("last_line"):
+        details.append(f"Output ends: {fields['last_line']}")
+    return [outcome] if fact.live else ["earlier attempt", outcome], details
+
+
+def _question(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    fields = fact.fields
+    if fact.status == Status.ANSWERED:
+        return [f'answered by {fields["answered_by"]}: "{fields["answer"]}"'], []
+    if fact.status == Status.DEFAULTED:
+        return ["nobody answered; the default is not an answer and grants nothing"], _named(fact, default="Default")
+    if fact.status == Status.EXPIRED:
+        return ["nobody answered in time; silence is not consent"], []
+    deadline = fields["deadline"][:16].replace("T", " ")
+    return [f"open until {deadline} UTC"], _named(fact, recommendation="Recommended", default="Default")
+
+
+def _work(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    labels = [str(fact.status), *_links(fact, brief, needs="needs", evidence="evidence")]
+    if fact.status == Status.DONE:
+        return labels, []
+    # Progress is reported later and by anyone, so it takes its own author's treatment, not the item's.
+    reporter = fact.fields.get("progress_by", fact.person)
+    if reporter != fact.person:
+        labels.append(f"progress by {reporter or 'agent'}")
+    progress = {"Last step": fact.fields.get("last_step"), "Waiting on": fact.fields.get("waiting_on")}
+    return labels, [f"{name}: {text if reporter else _cut(fact, text)}" for name, text in progress.items() if text]
+
+
+def _file(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    labels = ["file, changed since it was recorded" if fact.status == Status.CHANGED else "file"]
+    return labels, [] if fact.text == fact.fields["path"] else [f"Path: {fact.fields['path']}"]
+
+
+_PARTS: dict[str, Callable[[Fact, Brief], LabelsAndDetails]] = {
+    Kind.OBSERVATION: _observation,
+    Kind.HYPOTHESIS: _hypothesis,
+    Kind.NEXT_CHECK: _next_check,
+    Kind.CHECK: _check,
+    Kind.QUESTION: _question,
+    Kind.WORK: _work,
+    Kind.FILE: _file,
+}

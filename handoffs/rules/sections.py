@@ -1,0 +1,136 @@
+"""Which records a handover holds, under which heading, and which of them can never be cut."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from handoffs.rules.facts import Brief, Fact, applies_to
+from handoffs.rules.kinds import Kind, Relation, Status
+from handoffs.rules.lines import line_of
+
+
+class Section(StrEnum):
+    """In the handover's order. Each value is its heading."""
+
+    GOAL = "Goal"
+    CRITERIA = "Criteria"
+    CONSTRAINTS = "Constraints"
+    PERMISSIONS = "Permissions"
+    QUESTIONS = "Open questions"
+    BLOCKED = "Blocked and waiting work"
+    NOT_IN_FORCE = "Asked for, not in force"
+    PEOPLES_NOTES = "Notes from people"
+    PINNED = "Pinned"
+    NEXT_CHECK = "Suggested next check"
+    WORK = "Open work"
+    DECISIONS = "Decisions and answered questions"
+    EVIDENCE = "Evidence"
+    NOT_FACTS = "Not facts: hypotheses and defaults"
+    BACKGROUND = "Finished work, files and notes"
+
+
+OPTIONAL = (Section.WORK, Section.DECISIONS, Section.EVIDENCE, Section.NOT_FACTS, Section.BACKGROUND)
+
+_BY_KIND: dict[str, Section] = {
+    Kind.GOAL: Section.GOAL,
+    Kind.CRITERION: Section.CRITERIA,
+    Kind.CONSTRAINT: Section.CONSTRAINTS,
+    Kind.PERMISSION: Section.PERMISSIONS,
+    Kind.QUESTION: Section.QUESTIONS,
+    Kind.NEXT_CHECK: Section.NEXT_CHECK,
+    Kind.WORK: Section.WORK,
+    Kind.DECISION: Section.DECISIONS,
+    Kind.OBSERVATION: Section.EVIDENCE,
+    Kind.CHECK: Section.EVIDENCE,
+    Kind.HYPOTHESIS: Section.NOT_FACTS,
+    Kind.FILE: Section.BACKGROUND,
+    Kind.NOTE: Section.BACKGROUND,
+}
+_BY_STATUS: dict[str, Section] = {
+    Status.BLOCKED: Section.BLOCKED,
+    Status.DONE: Section.BACKGROUND,
+    Status.ANSWERED: Section.DECISIONS,
+    Status.DEFAULTED: Section.NOT_FACTS,
+}
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    fact: Fact
+    section: Section
+    line: str
+    essential: bool
+    rank: int = 0  # when a section is over its share, the lower ranks stay
+
+
+def entries_of(brief: Brief) -> list[Entry]:
+    own = brief.own()
+    cited = {
+        basis.ref: basis
+        for fact in own
+        if fact.suggested
+        for basis in brief.standing(fact, Relation.SEPARATES, Relation.DEPENDS_ON)
+    }
+    attempts = {
+        basis.ref: basis
+        for fact in own
+        for basis in brief.standing(fact, *Relation)
+        if not basis.live and applies_to(basis.roles, brief.role)
+    }
+    open_work = [fact for fact in own if fact.kind == Kind.WORK and fact.status != Status.DONE]
+    focus = _Focus(open_work, brief.role_paths)
+    has_goal = any(fact.kind == Kind.GOAL and fact.status == Status.CURRENT for fact in own)
+
+    entries = []
+    for fact in ({fact.ref: fact for fact in own} | attempts | cited).values():
+        section = _section(fact, has_goal)
+        essential = section not in OPTIONAL or fact.ref in cited
+        entries.append(Entry(fact, section, line_of(fact, brief), essential, _rank(fact, focus)))
+    return entries
+
+
+def _section(fact: Fact, has_goal: bool) -> Section:
+    if fact.status == Status.PROPOSED and (fact.kind == Kind.PERMISSION or (fact.kind == Kind.GOAL and has_goal)):
+        return Section.NOT_IN_FORCE
+    if fact.kind == Kind.NOTE and fact.person:
+        return Section.PEOPLES_NOTES
+    section = _BY_STATUS.get(fact.status) or _BY_KIND[fact.kind]
+    return Section.PINNED if fact.pinned and fact.live and section in OPTIONAL else section
+
+
+class _Focus:
+    """What the open work and the role's paths point at."""
+
+    def __init__(self, open_work: list[Fact], role_paths: Iterable[str]) -> None:
+        self.work = {fact.ref for fact in open_work}
+        self.cited = {ref for fact in open_work for ref in fact.linked(*Relation)}
+        self.roots = {_root(path) for path in [*role_paths, *(path for fact in open_work for path in fact.paths)]}
+        self.above_roots = {root[:depth] for root in self.roots for depth in range(len(root) + 1)}
+
+    def holds(self, fact: Fact) -> bool:
+        if fact.ref in self.cited or not self.work.isdisjoint(fact.linked(*Relation)):
+            return True
+        paths = [*fact.paths, fact.fields["path"]] if fact.kind == Kind.FILE else fact.paths
+        return any(self._overlaps(_root(path)) for path in paths)
+
+    def _overlaps(self, root: tuple[str, ...]) -> bool:
+        return root in self.above_roots or any(root[:depth] in self.roots for depth in range(len(root)))
+
+
+def _root(pattern: str) -> tuple[str, ...]:
+    """The folders of a glob before its first wildcard."""
+    parts = [part for part in pattern.replace("\\", "/").split("/") if part not in ("", ".")]
+    return tuple(parts[: next((at for at, part in enumerate(parts) if _WILDCARD.search(part)), len(parts))])
+
+
+def _rank(fact: Fact, focus: _Focus) -> int:
+    if fact.person or fact.fields.get("answered_by") or fact.fields.get("judged_by"):
+        return 0
+    if focus.holds(fact):
+        return 1
+    # A failed attempt that is cut gets tried again.
+    if fact.live and (fact.kind == Kind.CHECK or fact.status == Status.REFUTED):
+        return 2 if fact.failed or fact.status == Status.REFUTED else 3
+    return 3 if fact.failed else 4
