@@ -1,0 +1,15 @@
+"""Celery's entry points. Writes wake them by name."""
+
+from celery import shared_task
+
+from handoffs.writes import jobs
+
+
+@shared_task(name="handoffs.run_job")
+def run_job(job_id: int) -> None:
+    jobs.run_job(job_id)
+
+
+@shared_task(name="handoffs.sweep")
+def sweep() -> None:
+    jobs.sweep()

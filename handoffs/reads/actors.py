@@ -1,0 +1,66 @@
+"""Who is asking: a token, a signed-in person, or the server itself."""
+
+import hashlib
+from dataclasses import dataclass
+
+from handoffs.models import Event, Membership, Person, Project, Token
+from handoffs.rules.access import Right, Role
+from handoffs.rules.refusals import Refusal
+
+
+@dataclass(frozen=True)
+class Actor:
+    name: str
+    kind: Event.By
+    project_id: int = 0
+    roles: frozenset[str] = frozenset()
+    credential: str = ""  # what idempotency keys are scoped to
+
+    @property
+    def is_person(self) -> bool:
+        return self.kind == Event.By.PERSON
+
+    def may(self, right: Right) -> bool:
+        return self.kind == Event.By.SERVER or right.held_by(self.roles)
+
+    def require(self, right: Right) -> None:
+        if not self.may(right):
+            raise Refusal("forbidden", right.denial)
+
+
+SERVER = Actor("Handoffs", Event.By.SERVER)
+
+
+def secret_digest(secret: str) -> str:
+    """A plain hash is enough: tokens and links are 256 random bits, not passwords."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def actor_of_token(secret: str) -> Actor | None:
+    found = Token.objects.filter(digest=secret_digest(secret), revoked_at=None)[:1]
+    if not found:
+        return None
+    token = found[0]
+    if token.person_id is None:
+        return Actor(token.name, Event.By.AGENT, token.project_id, frozenset({Role.AGENT}), f"token:{token.pk}")
+    still_holds_role = Membership.objects.filter(
+        project_id=token.project_id, person_id=token.person_id, person__is_active=True, role=token.role
+    ).exists()
+    if not still_holds_role:
+        return None
+    return Actor(token.name, Event.By.PERSON, token.project_id, frozenset({token.role}), f"token:{token.pk}")
+
+
+def actors_of_person(person: Person) -> dict[int, Actor]:
+    """The person in each of their projects, by the project's id."""
+    roles: dict[int, set[str]] = {}
+    for project_id, role in person.memberships.values_list("project_id", "role"):
+        roles.setdefault(project_id, set()).add(role)
+    return {
+        project_id: Actor(person.username, Event.By.PERSON, project_id, frozenset(held), f"person:{person.pk}")
+        for project_id, held in roles.items()
+    }
+
+
+def project_of(actor: Actor) -> Project:
+    return Project.objects.get(pk=actor.project_id)

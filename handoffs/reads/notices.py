@@ -1,0 +1,74 @@
+"""The lines that a run is given beside its handover, or in a step's reply."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from handoffs.models import Event, Handoff, Record, Run, Task
+from handoffs.reads.handover import present_under_lock
+from handoffs.rules import budget, workspaces
+from handoffs.rules.facts import applies_to
+from handoffs.rules.frozen import unshown_news
+from handoffs.rules.kinds import REQUIREMENTS, kind_name
+from handoffs.rules.visible import one_line
+
+_MOST_NAMED = 20
+_MOST_LINES = 3
+_EXCERPT = 200
+_NEWS = ("revised", "records_added", "record_changed")
+_REPAIR = (
+    "This is a repair run: a reviewer sent the last handoff back, with the comment under Notes from people. "
+    "Correct the records, take no outside action, then `handoffs request`."
+)
+
+
+def at_start(
+    handoff: Handoff, now: datetime, workspace: Mapping[str, Any] | None, changed_files: Sequence[Record]
+) -> list[str]:
+    task = handoff.task
+    told = [_REPAIR] if handoff.repair else []
+    if task.budget:
+        told.append(f"Budget left: {budget.describe(task.budget_left)}.")
+    if newer := unshown_news(handoff.frozen, present_under_lock(task, handoff.role, now).handover):
+        told.append(f"Written after this handoff, and not reviewed: {_some(newer)}. To read one: handoffs show REF.")
+    saved = handoff.workspace
+    if saved and workspace is not None and (how := workspaces.difference(saved.summary(), workspace)):
+        told.append(one_line(f"The workspace differs from the one saved with handoff {handoff.number}: {how}."))
+    if changed_files:
+        told.append(f"Recorded files that have changed since: {_some([file.ref for file in changed_files])}.")
+    return told
+
+
+def since_last_call(task: Task, run: Run, unsaved: Sequence[Event]) -> list[str]:
+    """What people and the clock have changed. Each is told once."""
+    stored = task.events.filter(seq__gt=run.told_seq, type__in=_NEWS).exclude(actor_kind=Event.By.AGENT).order_by("seq")
+    events = [*stored, *(event for event in unsaved if event.type in _NEWS and event.actor_kind != Event.By.AGENT)]
+    told = [one_line(line) for event in events for line in _tell(event, run.role)]
+    if len(told) > _MOST_LINES:
+        told = [*told[:_MOST_LINES], f"There are {len(told) - _MOST_LINES} more changes. Read `handoffs handover`."]
+    if any(event.type == "revised" for event in events):
+        told.insert(
+            0, f"The requirements are now at revision {task.revision}. Read `handoffs handover` before going on."
+        )
+    return told
+
+
+def _tell(event: Event, role: str) -> Iterator[str]:
+    data = event.data
+    for record in data.get("records", ()):
+        if record["kind"] not in REQUIREMENTS and applies_to(record["roles"], role):
+            yield f"{event.actor} added the {kind_name(record['kind'])} {record['ref']}: {_start(record['text'])}"
+    if event.type == "record_changed" and applies_to(data["roles"], role):
+        changed = data["set"]
+        if data["verb"] == "answer":
+            yield f"{event.actor} answered {data['ref']}: {_start(changed['fields']['answer'])}"
+        elif data["verb"] not in ("supersede", "revise") and "status" in changed:
+            yield f"{data['ref']} is now {changed['status']}."
+
+
+def _start(text: str) -> str:
+    return text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}... [cut]"
+
+
+def _some(refs: Sequence[str]) -> str:
+    return ", ".join(refs[:_MOST_NAMED]) + (f" and {len(refs) - _MOST_NAMED} more" if len(refs) > _MOST_NAMED else "")

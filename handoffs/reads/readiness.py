@@ -1,0 +1,49 @@
+"""Whether a handoff still stands, and whether a fresh run could start."""
+
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from handoffs.models import Handoff, Task
+from handoffs.reads import handoffs, runs
+from handoffs.reads.handover import present
+from handoffs.rules.policy import waiver
+from handoffs.rules.states import HandoffStatus, RunState, TaskState
+
+
+def bring_up_to_date(handoff: Handoff, now: datetime) -> Handoff:
+    """Shows a handoff as stale when the clock has made it so and no job has yet stored that. Saves nothing."""
+    task = handoff.task
+    overdue = task.next_due_at is not None and task.next_due_at <= now
+    if overdue and handoff.is_open and (reason := present(task, handoff.role, now).outdates(handoff.frozen)):
+        handoff.status, handoff.stale_reason = HandoffStatus.STALE, reason
+    return handoff
+
+
+def maybe_ready(tasks: QuerySet[Task]) -> QuerySet[Task]:
+    return tasks.filter(state=TaskState.ACTIVE).exclude(unseen_by=[])
+
+
+def ready_roles(task: Task, now: datetime) -> list[str]:
+    """The roles for which a run could start, and something has happened that the last one did not see."""
+    if task.state != TaskState.ACTIVE or task.exhausted:
+        return []
+    return [role for role in task.role_names if role in task.unseen_by and _could_start(task, role, now)]
+
+
+def _could_start(task: Task, role: str, now: datetime) -> bool:
+    run = runs.unended(task, role)
+    if run and run.state_at(now) == RunState.LIVE:
+        return False
+    last = handoffs.latest(task, role)
+    if last and bring_up_to_date(last, now).status == HandoffStatus.APPROVED:
+        return True
+    if last and last.status == HandoffStatus.SENT_BACK:
+        return present(task, role, now).handover.fits
+    if last and last.status == HandoffStatus.PENDING:
+        digest, findings = last.digest, last.findings
+    else:
+        current = present(task, role, now)
+        digest, findings = current.handover.digest, current.findings
+    precedent = handoffs.precedent(task, role, handoffs.passes_on_need_for_person(last))
+    return bool(waiver(task.policy, digest, findings, precedent))

@@ -1,0 +1,37 @@
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+
+from handoffs.models import Listener, Run, Task
+from handoffs.rules.refusals import Refusal
+
+# A waiting terminal reports every few seconds.
+LISTENER_SILENCE = timedelta(seconds=15)
+
+
+def one_of(runs: QuerySet[Run], key: str) -> Run:
+    found = list(runs.filter(key=key)) if key.isprintable() else []
+    if not found:
+        raise Refusal("not_found", f"There is no run {key!r} here. Start one with `handoffs start`.")
+    return found[0]
+
+
+def with_handoffs(task: Task) -> QuerySet[Run]:
+    return task.runs.select_related("handoff").defer("handoff__entries", "handoff__left_out", "handoff__text")
+
+
+def unended(task: Task, role: str) -> Run | None:
+    return task.runs.filter(role=role, ended_at=None).first()
+
+
+def last_run(task: Task, role: str) -> Run | None:
+    return task.runs.filter(role=role).order_by("-number").first()
+
+
+def last_read_digest(task: Task, role: str) -> str | None:
+    return task.runs.filter(role=role).order_by("-number").values_list("handoff__digest", flat=True).first()
+
+
+def someone_is_listening(task: Task, now: datetime) -> bool:
+    listeners = Listener.objects.filter(project_id=task.project_id, task_key__in=["", task.key])
+    return listeners.filter(seen_at__gte=now - LISTENER_SILENCE).exists()

@@ -1,0 +1,92 @@
+"""Checks a task's chain, and that the rows still say what its events say."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from handoffs.models import Event, Link, Step, Task
+from handoffs.reads.ledger import record_content, steps_digest, task_content
+from handoffs.reads.snapshot import snapshot
+from handoffs.rules.chain import content_digest, event_hash
+from handoffs.rules.handover import digest_of
+from handoffs.rules.kinds import RETIRED
+
+
+@dataclass(frozen=True)
+class Verdict:
+    task: str
+    events: int
+    problems: list[str]
+
+
+@dataclass
+class _Replay:
+    """The state that the events describe."""
+
+    task: dict[str, Any] = field(default_factory=dict)
+    records: dict[str, dict[str, Any]] = field(default_factory=dict)
+    links: set[tuple[str, ...]] = field(default_factory=set)
+    handoffs: dict[int, dict[str, Any]] = field(default_factory=dict)
+    steps: list[dict[str, Any]] = field(default_factory=list)
+
+    def apply(self, event: Event) -> None:
+        data = event.data
+        self.task |= data.get("task", {})
+        self.records |= {record["ref"]: record for record in data.get("records", ())}
+        self.links -= set(map(tuple, data.get("unlinked", ())))
+        self.links |= set(map(tuple, data.get("linked", ())))
+        if event.type == "record_changed":
+            self.records[data["ref"]] |= data["set"]
+        elif event.type == "steps_added":
+            self.steps.append(data)
+        elif "handoff" in data:
+            self.handoffs.setdefault(data["number"], {}).update(data["handoff"])
+
+
+def verify_all() -> Iterator[Verdict]:
+    for pk in list(Task.objects.order_by("pk").values_list("pk", flat=True)):
+        yield verify(pk)
+
+
+def verify(task_pk: int) -> Verdict:
+    with snapshot():
+        task = Task.objects.get(pk=task_pk)
+        replay = _Replay()
+        broken = _walk_chain(task, replay)
+        return Verdict(task.key, task.head_seq, [broken] if broken else list(_compare_rows(task, replay)))
+
+
+def _walk_chain(task: Task, replay: _Replay) -> str:
+    previous, seq = "", 0
+    for seq, event in enumerate(task.events.order_by("seq").iterator(), start=1):
+        if event.seq != seq:
+            return f"Event {seq} is missing."
+        digest = content_digest(event.salt, event.content)
+        previous = event_hash(previous, task.key, seq, event.type, event.actor, event.actor_kind, event.at, digest)
+        if (digest, previous) != (event.digest, event.hash):
+            return f"Event {seq} has been changed."
+        replay.apply(event)
+    if (seq, previous) != (task.head_seq, task.head_hash):
+        return f"The chain ends at event {seq}, and does not match the task's head at event {task.head_seq}."
+    return ""
+
+
+def _compare_rows(task: Task, replay: _Replay) -> Iterator[str]:
+    if task_content(task) != replay.task:
+        yield "The task's settings differ from the ledger."
+    for record in task.records.iterator():
+        if record_content(record) != replay.records.pop(record.ref, None) or record.live == (record.status in RETIRED):
+            yield f"Record {record.ref} differs from the ledger."
+    yield from (f"Record {ref} is missing." for ref in replay.records)
+    links = set(Link.objects.filter(record__task=task).values_list("record__ref", "relation", "target__ref"))
+    yield from (f"The link {' '.join(link)} differs from the ledger." for link in sorted(links ^ replay.links))
+    for handoff in task.handoffs.iterator():
+        logged = replay.handoffs.pop(handoff.number, None)
+        intact = logged and all(getattr(handoff, column) == value for column, value in logged.items())
+        if not intact or digest_of(handoff.text) != handoff.digest:
+            yield f"Handoff {handoff.number} differs from the ledger."
+    yield from (f"Handoff {number} is missing." for number in replay.handoffs)
+    for batch in replay.steps:
+        steps = Step.objects.filter(run__key=batch["run"], number__range=(batch["first"], batch["last"]))
+        if steps_digest(steps.order_by("number")) != batch["digest"]:
+            yield f"Steps {batch['first']} to {batch['last']} of run {batch['run']} differ from the ledger."

@@ -1,0 +1,100 @@
+"""One write in progress: the locked task, who is changing it, and the events that it will append."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from handoffs.models import Event, Job, Run, Task
+from handoffs.reads.actors import Actor
+from handoffs.reads.ledger import task_content
+from handoffs.rules.chain import canonical, content_digest, event_hash
+from handoffs.rules.refusals import Refusal
+from handoffs.rules.states import TaskState
+
+# Quick changes give one new handoff, not many; a steady stream of them cannot put it off for ever.
+SETTLE = timedelta(seconds=1)
+LONGEST_SETTLE = timedelta(seconds=10)
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    body: dict[str, Any]
+
+
+@dataclass
+class Change:
+    task: Task
+    actor: Actor
+    now: datetime
+    run: Run | None = None
+    events: list[Event] = field(default_factory=list)
+    jobs: list[Job] = field(default_factory=list)
+    news: set[str] = field(default_factory=set)  # the agent roles that this write has something new for
+    unchecked: bool = False  # whether open handoffs have yet to be compared with what was changed
+    discard: bool = False
+
+    def log(self, type: str, **data: Any) -> None:
+        """Every change is logged before anything reads the handover, which is remembered by the chain's head."""
+        task, actor = self.task, self.actor
+        content, salt = canonical({"run": self.run.key, **data} if self.run else data), secrets.token_hex(16)
+        digest = content_digest(salt, content)
+        task.head_seq += 1
+        task.head_hash = event_hash(
+            task.head_hash, task.key, task.head_seq, type, actor.name, actor.kind, self.now, digest
+        )
+        task.updated_at = self.now
+        self.events.append(
+            Event(
+                task=task,
+                seq=task.head_seq,
+                type=type,
+                actor=actor.name,
+                actor_kind=actor.kind,
+                at=self.now,
+                content=content,
+                salt=salt,
+                digest=digest,
+                hash=task.head_hash,
+            )
+        )
+
+    def set_task(self, type: str, settings: dict[str, Any], **data: Any) -> None:
+        for column, value in settings.items():
+            setattr(self.task, column, value)
+        self.log(type, task=task_content(self.task, settings), **data)
+        self.unchecked = True
+
+    def next_number(self, counter: str) -> int:
+        number: int = self.task.counters.get(counter, 0) + 1
+        self.task.counters[counter] = number
+        return number
+
+    def tell(self, roles: Iterable[str] = ()) -> None:
+        """Notes news for these agent roles, or for all. What a run does itself is no news to it."""
+        self.unchecked = True
+        self.news |= set(roles or self.task.role_names) - ({self.run.role} if self.run else set())
+
+    def falls_due(self, moment: datetime | None) -> None:
+        if moment:
+            self.task.next_due_at = min(moment, self.task.next_due_at or moment)
+
+    def prepare_handoff_soon(self, role: str) -> None:
+        if any(job.subject == role for job in self.jobs):
+            return
+        soon = self.now + SETTLE
+        job, created = self.task.jobs.get_or_create(
+            kind=Job.PREPARE_HANDOFF, subject=role, defaults={"run_at": soon, "created_at": self.now}
+        )
+        if not created:
+            job.run_at = min(soon, job.created_at + LONGEST_SETTLE)
+            job.save(update_fields=["run_at"])
+        self.jobs.append(job)
+
+    def require_active(self) -> None:
+        if self.task.state == TaskState.STOPPED:
+            raise Refusal("task_stopped", "This task was stopped. Do no more work on it until a buyer resumes it.")
+        if self.task.state == TaskState.DONE:
+            raise Refusal("wrong_state", "This task is finished. A buyer can reopen it by revising its requirements.")

@@ -1,0 +1,185 @@
+"""Turns drafts into records: checks what they cite, and retires what they replace."""
+
+from collections.abc import Sequence
+
+from handoffs.models import Link, Record
+from handoffs.reads import records
+from handoffs.reads.tasks import declared_role
+from handoffs.rules import stalls
+from handoffs.rules.kinds import (
+    NOT_EVIDENCE,
+    REQUIREMENTS,
+    Kind,
+    Relation,
+    Status,
+    first_status,
+    kind_name,
+    slot_of,
+)
+from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.rules.times import parse_time, stamp
+from handoffs.rules.visible import without_colour
+from handoffs.writes import rows, workspaces
+from handoffs.writes.change import Change
+from handoffs.writes.schemas.records import Check, Draft, File, Observation, Question
+
+_LAST_LINE = 160
+_PROOF = (Relation.SUPPORTED_BY, Relation.CONTRADICTED_BY, Relation.EVIDENCE)
+
+
+def save(
+    change: Change,
+    drafts: Sequence[Draft],
+    *,
+    place: str = "{}.",
+    in_force: bool = False,
+    imported: bool = False,
+    credit: Record | None = None,
+) -> list[Record]:
+    """Saves all or none. `place` says where a draft stood in the request, for errors; `credit` keeps an author."""
+    batch = _Batch(change, drafts, in_force, as_person=change.actor.is_person and not imported)
+    for index, draft in enumerate(drafts):
+        record = batch.add(draft, place.format(index))
+        if imported:
+            record.imported, record.by_person = True, False
+        if credit:
+            record.author, record.by_person, record.imported = credit.author, credit.by_person, credit.imported
+    rows.insert(change, batch.created, batch.links)
+    for old, new in batch.replaced.values():
+        rows.supersede(change, old, new)
+    for draft, record in zip(drafts, batch.created, strict=True):
+        if isinstance(draft, Check):
+            _note_attempt(change, draft, record)
+    return batch.created
+
+
+def link(record: Record, relation: Relation, target: Record | None, ref: str, field: str) -> Link:
+    if target is None:
+        raise Invalid({field: f"This task has no record {ref}."})
+    if relation == Relation.SEPARATES and target.kind != Kind.HYPOTHESIS:
+        raise Invalid({field: f"{ref} is not a hypothesis."})
+    if relation in _PROOF and (target.kind in NOT_EVIDENCE or target.ref == record.ref):
+        raise Invalid({field: f"The {kind_name(target.kind)} {ref} is not evidence. Cite a check or an observation."})
+    return Link(record=record, relation=relation, target=target)
+
+
+def require_retirable(change: Change, record: Record) -> None:
+    """Whether a plain write may close or replace this record."""
+    rows.require_live(record)
+    if record.kind in REQUIREMENTS and record.status == Status.CURRENT:
+        code = "wrong_state" if change.actor.is_person else "forbidden"
+        raise Refusal(code, f"{record.ref} is a requirement in force. Only a person's revision changes it.")
+    rows.require_own(change, record)
+
+
+class _Batch:
+    def __init__(self, change: Change, drafts: Sequence[Draft], in_force: bool, as_person: bool) -> None:
+        self.change, self.in_force, self.as_person = change, in_force, as_person
+        self.created: list[Record] = []
+        self.links: list[Link] = []
+        self.replaced: dict[str, tuple[Record, Record]] = {}
+        stored = change.task.records.defer("output")
+        self.known = records.by_ref(stored, (ref for draft in drafts for ref in _refs_named(draft)))
+        self.holders: dict[str, list[Record]] = {}
+        if slots := {slot for draft in drafts if (slot := _slot(draft))}:
+            for record in stored.filter(live=True, slot__in=slots).order_by("pk"):
+                self.holders.setdefault(record.slot, []).append(self.known.setdefault(record.ref, record))
+
+    def add(self, draft: Draft, place: str) -> Record:
+        record = self._build(draft, place)
+        for relation, ref in draft.links():
+            self.links.append(link(record, relation, self.known.get(ref), ref, f"{place}{relation}"))
+        if isinstance(draft, Check) and draft.hypothesis:
+            tried = self.known.get(draft.hypothesis)
+            if tried is None or tried.kind != Kind.HYPOTHESIS:
+                raise Invalid({f"{place}hypothesis": f"This task has no hypothesis {draft.hypothesis}."})
+            bearing = Relation.CONTRADICTED_BY if draft.exit_code else Relation.SUPPORTED_BY
+            self.links.append(Link(record=tried, relation=bearing, target=record))
+        if draft.supersedes:
+            self._replace(self._named_for_replacement(draft.supersedes, f"{place}supersedes"), record)
+        if record.slot:
+            holders = [old for old in self.holders.get(record.slot, ()) if old.ref not in self.replaced]
+            for old in holders:
+                if self._displaces(record, old):
+                    self._replace(old, record)
+            self.holders[record.slot] = [*holders, record]
+        self.known[record.ref] = record
+        self.created.append(record)
+        return record
+
+    def _build(self, draft: Draft, place: str) -> Record:
+        change, fields = self.change, draft.own_fields()
+        if draft.roles and draft.kind in REQUIREMENTS:
+            raise Invalid({f"{place}roles": "A requirement applies to every agent role."})
+        record = rows.new_record(
+            change,
+            draft.kind,
+            draft.wording(),
+            Status.CURRENT if self.in_force else first_status(draft.kind, fields.get("waiting_on")),
+            fields=fields,
+            paths=draft.paths,
+            roles=sorted({declared_role(change.task, role, f"{place}roles") for role in draft.roles}),
+            slot=_slot(draft),
+        )
+        if isinstance(draft, Observation):
+            record.due_at = parse_time(draft.recheck, change.now)
+            fields["seen_at"] = stamp(change.now)
+        elif isinstance(draft, Question):
+            record.due_at = parse_time(draft.deadline, change.now)
+            fields["deadline"] = stamp(record.due_at)
+        elif isinstance(draft, Check):
+            record.output = draft.output
+            fields["last_line"] = _last_line(draft.output)
+        return record
+
+    def _named_for_replacement(self, ref: str, field: str) -> Record:
+        old = self.known.get(ref)
+        if old is None:
+            raise Invalid({field: f"This task has no record {ref}."})
+        if ref in self.replaced:
+            raise Invalid({field: f"{ref} is already replaced by another record in this list."})
+        if self.in_force:
+            rows.require_live(old)
+        else:
+            require_retirable(self.change, old)
+        return old
+
+    def _displaces(self, new: Record, old: Record) -> bool:
+        if old.status in (Status.DONE, Status.PROPOSED) or new.status == Status.PROPOSED:
+            return False
+        if old.protected and not self.as_person:
+            return False
+        everyone = self.change.task.role_names
+        return set(old.roles or everyone) <= set(new.roles or everyone)
+
+    def _replace(self, old: Record, new: Record) -> None:
+        if not new.supersedes:
+            rows.take_place_of(new, old)
+        self.replaced[old.ref] = (old, new)
+
+
+def _refs_named(draft: Draft) -> list[str]:
+    single = [draft.supersedes, draft.hypothesis if isinstance(draft, Check) else None]
+    return [*(ref for _, ref in draft.links()), *filter(None, single)]
+
+
+def _slot(draft: Draft) -> str:
+    if isinstance(draft, Check):
+        return slot_of(Kind.CHECK, draft.command)
+    if isinstance(draft, File):
+        return slot_of(Kind.FILE, draft.path)
+    return slot_of(draft.kind, "") if draft.kind in (Kind.NEXT_CHECK, Kind.GOAL) else ""
+
+
+def _last_line(output: str) -> str:
+    lines = without_colour(output[-4000:]).strip().splitlines()
+    line = lines[-1].strip("= \t") if lines else ""
+    return line if len(line) <= _LAST_LINE else f"...{line[-_LAST_LINE:]}"
+
+
+def _note_attempt(change: Change, check: Check, record: Record) -> None:
+    task = change.task
+    if check.command.strip() == task.agreed_check.get("command", "").strip():
+        task.progress = stalls.after_attempt(task.progress, record.ref, check.exit_code, check.score)
+    if check.workspace:
+        workspaces.observe(change, check.workspace)

@@ -1,0 +1,116 @@
+"""Freezes handoffs, lets the policy approve them, and marks them stale."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from handoffs.models import Handoff, Workspace
+from handoffs.reads import handoffs
+from handoffs.reads.handover import present_under_lock
+from handoffs.rules.findings import identities
+from handoffs.rules.frozen import dump_entries
+from handoffs.rules.policy import waiver
+from handoffs.rules.states import HandoffStatus, TaskState
+from handoffs.writes.change import Change
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """Why a handoff is being made. A new version of a stale one keeps the occasion of the old."""
+
+    reason: str = ""
+    requested_by: str = ""
+    workspace: Workspace | None = None
+
+
+def freeze(change: Change, role: str, occasion: Occasion | None = None, *, for_person: bool = False) -> Handoff:
+    task = change.task
+    previous = handoffs.latest(task, role)
+    replaces = previous if previous and previous.status == HandoffStatus.STALE else None
+    if occasion is None:
+        occasion = Occasion(replaces.reason, replaces.requested_by, replaces.workspace) if replaces else Occasion()
+    current = present_under_lock(task, role, change.now)
+    handoff = Handoff.objects.create(
+        task=task,
+        number=change.next_number("handoff"),
+        role=role,
+        revision=task.revision,
+        text=current.handover.text,
+        digest=current.handover.digest,
+        tokens=current.handover.tokens,
+        max_tokens=task.handover_tokens,
+        entries=dump_entries(current.handover.shown),
+        left_out=[entry.fact.ref for entry in current.handover.left_out],
+        findings=current.findings,
+        reason=occasion.reason,
+        requested_by=occasion.requested_by,
+        workspace=occasion.workspace,
+        needs_person=for_person or handoffs.passes_on_need_for_person(previous),
+        created_at=change.now,
+        waiting_since=replaces.waiting_since if replaces and not replaces.approved_at else change.now,
+    )
+    logged = {column: getattr(handoff, column) for column in ("role", "status", "digest", "approved_by", "reason")}
+    change.log("handoff_frozen", number=handoff.number, handoff=logged)
+    return handoff
+
+
+def update(change: Change, handoff: Handoff, event: str, logged: dict[str, Any], **unlogged: Any) -> None:
+    for column, value in (logged | unlogged).items():
+        setattr(handoff, column, value)
+    handoff.save(update_fields=[*logged, *unlogged])
+    change.log(event, number=handoff.number, digest=handoff.digest, handoff=logged)
+
+
+def apply_policy(change: Change, handoff: Handoff) -> None:
+    if handoff.status != HandoffStatus.PENDING:
+        return
+    precedent = handoffs.precedent(change.task, handoff.role, handoff.needs_person)
+    if reason := waiver(change.task.policy, handoff.digest, handoff.findings, precedent):
+        approve(change, handoff, waiver=reason)
+
+
+def approve(change: Change, handoff: Handoff, **grounds: str) -> None:
+    update(change, handoff, "handoff_approved", {"status": HandoffStatus.APPROVED, **grounds}, approved_at=change.now)
+
+
+def mark_stale(change: Change, handoff: Handoff, reason: str) -> None:
+    logged = {"status": HandoffStatus.STALE, "stale_reason": reason, "stale_by": change.actor.name}
+    update(change, handoff, "handoff_stale", logged)
+    if change.task.state == TaskState.ACTIVE:
+        change.prepare_handoff_soon(handoff.role)
+
+
+def check_open_handoffs(change: Change) -> None:
+    """In the same transaction as the change, so that no approval or start can slip in between."""
+    if not change.unchecked:
+        return
+    change.unchecked = False
+    if not change.task.counters.get("handoff"):
+        return
+    for handoff in handoffs.open_handoffs(change.task):
+        if reason := _why_stale(change, handoff):
+            mark_stale(change, handoff, reason)
+
+
+def _why_stale(change: Change, handoff: Handoff) -> str:
+    task = change.task
+    if task.state != TaskState.ACTIVE:
+        return f"The task was {'stopped' if task.state == TaskState.STOPPED else 'finished'}."
+    if handoff.role not in task.role_names:
+        return f"The task no longer has the role {handoff.role}."
+    if handoff.max_tokens != task.handover_tokens:
+        return f"The handover's budget is now {task.handover_tokens:,} tokens."
+    return present_under_lock(task, handoff.role, change.now).outdates(handoff.frozen)
+
+
+def refreeze_for_reviewer(change: Change, role: str) -> None:
+    """Gives the person who made a correction the new version at once. No policy may start a run while they read it."""
+    task = change.task
+    last = handoffs.latest(task, role)
+    if last is None or task.state != TaskState.ACTIVE or role not in task.role_names:
+        return
+    if last.is_open:
+        current = present_under_lock(task, role, change.now)
+        if (current.handover.digest, identities(current.findings)) != (last.digest, identities(last.findings)):
+            mark_stale(change, last, "It was corrected.")
+    if last.status == HandoffStatus.STALE:
+        freeze(change, role, for_person=True)

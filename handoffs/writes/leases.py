@@ -1,0 +1,49 @@
+"""A run's hold on its role: renewed by every call, and ended once."""
+
+from handoffs.models import Run
+from handoffs.reads import runs
+from handoffs.rules.budget import counted_minutes
+from handoffs.rules.refusals import Refusal
+from handoffs.rules.states import RunState
+from handoffs.writes.change import Change
+
+
+def ended_refusal(run: Run) -> Refusal:
+    if run.ended_by_stop:
+        return Refusal("task_stopped", "This task was stopped, which ended this run. Do no more work on it.")
+    why = f" ({run.end_reason[:200].rstrip('.')})" if run.end_reason else ""
+    return Refusal("run_ended", f"This run has ended{why}. Stop here: a fresh run carries on with `handoffs start`.")
+
+
+def require_unended(run: Run) -> None:
+    if run.ended_at:
+        raise ended_refusal(run)
+
+
+def spend(change: Change, unit: str, amount: float) -> None:
+    task = change.task
+    had_budget = not task.exhausted
+    task.spent[unit] = task.spent.get(unit, 0) + amount
+    if had_budget and task.exhausted:
+        change.unchecked = True
+
+
+def renew(change: Change, run: Run) -> None:
+    if run.ended_at is None:
+        spend(change, "minutes", counted_minutes(change.now - run.last_call_at))
+        run.last_call_at = change.now
+        run.save(update_fields=["last_call_at"])
+
+
+def end(change: Change, run: Run, reason: str, *, by_stop: bool = False) -> None:
+    run.ended_at, run.end_reason, run.ended_by_stop = change.now, reason, by_stop
+    run.save(update_fields=["ended_at", "end_reason", "ended_by_stop"])
+    change.log("run_ended", run=run.key, run_number=run.number, reason=reason)
+
+
+def run_to_replace(change: Change, role: str, *, even_if_live: bool, advice: str) -> Run | None:
+    """The role's unended run, if it may be made to give way. An idle one always may."""
+    run = runs.unended(change.task, role)
+    if run and not even_if_live and run.state_at(change.now) == RunState.LIVE:
+        raise Refusal("run_live", f"Run {run.number} of this task is still live. {advice}")
+    return run

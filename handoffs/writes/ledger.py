@@ -1,0 +1,182 @@
+"""The one way in. Pages, routes and jobs change a task only through a rule wrapped by `write` or `creation`."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import partial, wraps
+from typing import Concatenate, ParamSpec
+
+from celery import current_app
+from django.db import connection, transaction
+from django.utils import timezone
+
+from handoffs.models import Event, Job, Project, Run, StoredReply, Task
+from handoffs.reads import runs, tasks
+from handoffs.reads.actors import SERVER, Actor
+from handoffs.rules.access import Right
+from handoffs.rules.chain import fingerprint
+from handoffs.rules.refusals import RecordedRefusal, Refusal
+from handoffs.rules.states import TaskState
+from handoffs.writes import freezing, leases, overdue
+from handoffs.writes.change import Change, Reply
+
+logger = logging.getLogger(__name__)
+P = ParamSpec("P")
+# Threads that queue here are served in turn; left to SQLite's busy handler, they sleep and some starve.
+_sqlite_turn = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Retry:
+    """An idempotency key, with what it is scoped to and a digest of what was asked."""
+
+    key: str
+    route: str
+    request_digest: str
+
+
+@dataclass(frozen=True)
+class Caller:
+    actor: Actor
+    run: str = ""
+    retry: Retry | None = None
+    reviewing: str = ""  # the agent role whose handoff this person is correcting, and must see anew at once
+
+
+JOBS = Caller(SERVER)
+
+
+def write(
+    right: Right, *, fenced: bool = True
+) -> Callable[[Callable[Concatenate[Change, P], Reply]], Callable[Concatenate[Caller, str, P], Reply]]:
+    """Turns `rule(change, ...)` into `rule(caller, task_key, ...)`. Unless `fenced` is off, an ended run is refused."""
+
+    def wrap(rule: Callable[Concatenate[Change, P], Reply]) -> Callable[Concatenate[Caller, str, P], Reply]:
+        @wraps(rule)
+        def through_ledger(caller: Caller, task_key: str, /, *args: P.args, **kwargs: P.kwargs) -> Reply:
+            return _commit(caller, task_key, right, fenced, lambda change: rule(change, *args, **kwargs))
+
+        return through_ledger
+
+    return wrap
+
+
+def creation(
+    right: Right,
+) -> Callable[[Callable[Concatenate[Change, P], Reply]], Callable[Concatenate[Caller, P], Reply]]:
+    """Like `write`, for a rule that is handed a blank task to name and save."""
+
+    def wrap(rule: Callable[Concatenate[Change, P], Reply]) -> Callable[Concatenate[Caller, P], Reply]:
+        @wraps(rule)
+        def through_ledger(caller: Caller, /, *args: P.args, **kwargs: P.kwargs) -> Reply:
+            return _commit(caller, None, right, True, lambda change: rule(change, *args, **kwargs))
+
+        return through_ledger
+
+    return wrap
+
+
+def _commit(caller: Caller, task_key: str | None, right: Right, fenced: bool, rule: Callable[[Change], Reply]) -> Reply:
+    outcome: Reply | RecordedRefusal
+    with _turn(), transaction.atomic():
+        task = _blank_task(caller.actor) if task_key is None else lock_task(caller.actor, task_key)
+        caller.actor.require(right)
+        if replayed := _replay(caller):
+            return replayed
+        change = Change(task, SERVER, timezone.now())
+        overdue.settle(change)
+        change.actor = caller.actor
+        _name_run(change, caller.run, fenced)
+        try:
+            outcome = rule(change)
+        except RecordedRefusal as refusal:
+            outcome = refusal
+        if change.discard:
+            transaction.set_rollback(True)
+            change.jobs.clear()
+        else:
+            _follow_up(change, caller.reviewing)
+            _save(change, caller, outcome)
+    for job in change.jobs:
+        transaction.on_commit(partial(_wake, job))
+    if isinstance(outcome, Refusal):
+        raise outcome
+    return outcome
+
+
+def _turn() -> AbstractContextManager[object]:
+    return _sqlite_turn if connection.vendor == "sqlite" else nullcontext()
+
+
+def lock_task(actor: Actor, key: str) -> Task:
+    """On SQLite the transaction itself is the lock: it begins IMMEDIATE."""
+    visible = Task.objects.select_related("project") if actor is SERVER else tasks.tasks_in([actor.project_id])
+    return tasks.one_of(visible.select_for_update(of=["self"], no_key=True), key)
+
+
+def _blank_task(actor: Actor) -> Task:
+    """With no task to lock yet, the project's lock makes a retried creation happen once."""
+    return Task(project=Project.objects.select_for_update(no_key=True).get(pk=actor.project_id))
+
+
+def _scope(caller: Caller, retry: Retry) -> str:
+    return fingerprint([caller.actor.credential, retry.route, retry.key])
+
+
+def _replay(caller: Caller) -> Reply | None:
+    if caller.retry is None:
+        return None
+    stored = StoredReply.objects.filter(scope=_scope(caller, caller.retry)).first()
+    if stored and stored.request_digest != caller.retry.request_digest:
+        raise Refusal("key_reused", "This Idempotency-Key was used for another request. Send this one with a new key.")
+    return Reply(stored.status, json.loads(stored.body)) if stored else None
+
+
+def _name_run(change: Change, key: str, fenced: bool) -> None:
+    if not key:
+        return
+    if change.task.pk is None:
+        leases.require_unended(runs.one_of(Run.objects.filter(task__project=change.task.project), key))
+        return
+    change.run = runs.one_of(change.task.runs.all(), key)
+    if fenced:
+        leases.require_unended(change.run)
+    leases.renew(change, change.run)
+
+
+def _follow_up(change: Change, reviewing: str) -> None:
+    task = change.task
+    freezing.check_open_handoffs(change)
+    if reviewing:
+        freezing.refreeze_for_reviewer(change, reviewing)
+    task.unseen_by = [role for role in task.role_names if role in change.news or role in task.unseen_by]
+    if task.runs_started and task.state == TaskState.ACTIVE:
+        # Between runs, news calls for a handoff: without one nothing would reach the inbox.
+        for role in sorted(change.news & set(task.role_names)):
+            if runs.unended(task, role) is None:
+                change.prepare_handoff_soon(role)
+
+
+def _save(change: Change, caller: Caller, outcome: Reply | Refusal) -> None:
+    Event.objects.bulk_create(change.events)
+    if change.events or change.run or caller is JOBS:
+        change.task.save()
+    if caller.retry and isinstance(outcome, Reply):
+        StoredReply.objects.create(
+            task=change.task,
+            scope=_scope(caller, caller.retry),
+            request_digest=caller.retry.request_digest,
+            status=outcome.status,
+            body=json.dumps(outcome.body),
+        )
+
+
+def _wake(job: Job) -> None:
+    try:
+        current_app.send_task("handoffs.run_job", args=[job.pk], eta=job.run_at, retry=False)
+    except Exception as error:
+        # The write is committed, and the sweep will find the job.
+        logger.warning("Could not wake a worker: %s", error)

@@ -1,0 +1,112 @@
+"""The only way that requirements, permissions and the budget change."""
+
+from collections import Counter
+from typing import Any
+
+from handoffs.models import Record
+from handoffs.reads import records
+from handoffs.rules import access
+from handoffs.rules.kinds import REQUIREMENTS, Kind, Status
+from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.rules.states import TaskState
+from handoffs.writes import drafts, leases, rows
+from handoffs.writes.change import Change, Reply
+from handoffs.writes.ledger import write
+from handoffs.writes.schemas.base import parse
+from handoffs.writes.schemas.records import RECORD, Draft
+from handoffs.writes.schemas.tasks import Replacement, Revision
+
+
+@write(access.CONSTRAIN)
+def revise(change: Change, revision: Revision) -> Reply:
+    task = change.task
+    settings = _settings(change, revision)
+    beyond_reviewer = any(draft.kind != "constraint" or draft.supersedes for draft in revision.add)
+    if settings or revision.replace or revision.remove or beyond_reviewer:
+        change.actor.require(access.REVISE)
+    if revision.base_revision != task.revision:
+        detail = f"The requirements are now at revision {task.revision}. Read them, then make your change again."
+        raise Refusal("stale_revision", detail, revision=task.revision)
+    if not (settings or revision.add or revision.replace or revision.remove or revision.confirm):
+        raise Invalid({"body": "Give at least one of add, replace, remove, confirm, budget, check and roles."})
+    named = _named(change, revision)
+
+    if task.state == TaskState.DONE:
+        settings["state"] = TaskState.ACTIVE
+    if "agreed_check" in settings and settings["agreed_check"] != task.agreed_check:
+        task.progress = {}
+    change.set_task("revised", {"revision": task.revision + 1, **settings}, source=revision.source)
+    for ref in revision.confirm:
+        _confirm(change, named[ref])
+    for ref in revision.remove:
+        rows.amend(change, named[ref], "revise", status=Status.CLOSED)
+    if revision.replace:
+        replacements = [_replacement(new, named[new.ref], at) for at, new in enumerate(revision.replace)]
+        drafts.save(change, replacements, place="replace.{}.", in_force=True)
+    if revision.add:
+        drafts.save(change, revision.add, place="add.{}.", in_force=True)
+    for run in task.runs.filter(ended_at=None).exclude(role__in=task.role_names):
+        leases.end(change, run, f"The task no longer has the role {run.role}.")
+    change.tell()
+    change.discard = revision.preview
+    return Reply(200 if revision.preview else 201, {"revision": task.revision, "invalidated": []})
+
+
+def _settings(change: Change, revision: Revision) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    if revision.budget is not None:
+        caps = change.task.budget | revision.budget.model_dump(exclude_unset=True)
+        settings["budget"] = {unit: cap for unit, cap in caps.items() if cap is not None}
+    if "check" in revision.model_fields_set:
+        settings["agreed_check"] = revision.check.model_dump(exclude_none=True) if revision.check else {}
+    if revision.roles:
+        settings["roles"] = [role.model_dump() for role in revision.roles]
+    return settings
+
+
+def _named(change: Change, revision: Revision) -> dict[str, Record]:
+    """The live requirements that a revision refers to, each named once."""
+    fields = {
+        "confirm": revision.confirm,
+        "remove": revision.remove,
+        "replace": [new.ref for new in revision.replace],
+        "add": [draft.supersedes for draft in revision.add if draft.supersedes],
+    }
+    mentions = Counter(ref for refs in fields.values() for ref in refs)
+    found = records.by_ref(change.task.records.all(), mentions)
+    for field, refs in fields.items():
+        for ref in refs:
+            if ref not in found or found[ref].kind not in REQUIREMENTS:
+                raise Invalid({field: f"This task has no requirement {ref}."})
+            if mentions[ref] > 1:
+                raise Invalid({field: f"{ref} is named more than once."})
+            rows.require_live(found[ref])
+    for at, draft in enumerate(revision.add):
+        if draft.kind not in REQUIREMENTS:
+            raise Invalid({f"add.{at}.kind": "A revision adds a goal, criterion, constraint or permission."})
+    if any(found[ref].kind == Kind.GOAL and found[ref].status == Status.CURRENT for ref in revision.remove):
+        raise Invalid({"remove": "A task keeps its goal. Replace it instead."})
+    goals = [ref for ref in [*revision.confirm, *fields["replace"]] if found[ref].kind == Kind.GOAL]
+    if len(goals) + sum(draft.kind == "goal" for draft in revision.add) > 1:
+        raise Invalid({"confirm" if revision.confirm else "add": "A task has one goal. Choose one of these."})
+    return found
+
+
+def _confirm(change: Change, proposal: Record) -> None:
+    if proposal.kind == Kind.PERMISSION:
+        change.actor.require(access.REVISE)
+    if proposal.status != Status.PROPOSED:
+        raise Refusal("wrong_state", f"{proposal.ref} is already in force.")
+    if proposal.kind == Kind.GOAL:
+        for goal in change.task.records.filter(live=True, kind=Kind.GOAL, status=Status.CURRENT):
+            rows.supersede(change, goal, proposal)
+    fields = proposal.fields | {"confirmed_by": change.actor.name}
+    rows.amend(change, proposal, "revise", status=Status.CURRENT, fields=fields)
+
+
+def _replacement(new: Replacement, old: Record, at: int) -> Draft:
+    if new.rule and old.kind != Kind.CRITERION:
+        raise Invalid({f"replace.{at}.rule": "Only a criterion has a rule."})
+    kept = {name: old.fields[name] for name in ("rule", "verb", "effect") if name in old.fields}
+    given = new.model_dump(exclude_unset=True, exclude={"ref"})
+    return parse(RECORD, {"kind": old.kind, "paths": old.paths, "supersedes": old.ref, **kept, **given})

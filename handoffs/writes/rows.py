@@ -1,0 +1,99 @@
+"""Saves records and changes to them, each with its event."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from handoffs.models import Link, Record
+from handoffs.reads.ledger import record_content
+from handoffs.rules.kinds import PREFIXES, RETIRED, Status
+from handoffs.rules.refusals import Refusal
+from handoffs.writes.change import Change
+
+
+def new_record(change: Change, kind: str, text: str, status: str, **columns: Any) -> Record:
+    """Numbered but not yet saved."""
+    ref = f"{PREFIXES[kind]}{change.next_number(kind)}"
+    return Record(
+        task=change.task,
+        ref=ref,
+        kind=kind,
+        text=text,
+        status=status,
+        origin=ref,
+        author=change.actor.name,
+        by_person=change.actor.is_person,
+        run=change.run,
+        runs_before=change.task.runs_started,
+        created_at=change.now,
+        **columns,
+    )
+
+
+def take_place_of(new: Record, old: Record) -> None:
+    new.supersedes, new.origin = old.ref, old.origin
+    # Rewording a belief must not reset the count of handoffs that it has survived.
+    new.runs_before = old.runs_before if old.kind == new.kind else new.runs_before
+
+
+def insert(change: Change, records: Sequence[Record], links: Sequence[Link], dropped: Sequence[Link] = ()) -> None:
+    Record.objects.bulk_create(records)
+    Link.objects.bulk_create(links)
+    if dropped:
+        Link.objects.filter(pk__in=[link.pk for link in dropped]).delete()
+    contents = [record_content(record) for record in records]
+    change.log("records_added", records=contents, **_link_changes(links, dropped))
+    for record in records:
+        change.falls_due(record.due_at)
+        change.tell(record.roles)
+
+
+def amend(
+    change: Change,
+    record: Record,
+    verb: str,
+    *,
+    links: Sequence[Link] = (),
+    due_at: datetime | None = None,
+    **columns: Any,
+) -> None:
+    """Changes a record's status, fields or pin. A new status ends its due time, unless another is given."""
+    for column, value in columns.items():
+        setattr(record, column, value)
+    if "status" in columns:
+        record.live, record.due_at = record.status not in RETIRED, due_at
+    record.save(update_fields=[*columns, "live", "due_at", "superseded_by"])
+    Link.objects.bulk_create(links, ignore_conflicts=True)
+    change.log("record_changed", ref=record.ref, roles=record.roles, verb=verb, set=columns, **_link_changes(links, ()))
+    change.falls_due(record.due_at)
+    change.tell(record.roles)
+
+
+def supersede(change: Change, old: Record, new: Record) -> None:
+    old.superseded_by = new.ref
+    amend(change, old, "supersede", status=Status.SUPERSEDED)
+
+
+def require_live(record: Record) -> None:
+    if record.superseded_by:
+        raise Refusal("wrong_state", f"{record.ref} was replaced by {record.superseded_by}. Use that one.")
+    if not record.live:
+        raise Refusal("wrong_state", f"{record.ref} is closed. Write a new record instead.")
+
+
+def require_own(change: Change, record: Record) -> None:
+    if record.protected and not change.actor.is_person:
+        raise Refusal(
+            "forbidden",
+            f"A person wrote, confirmed, answered or pinned {record.ref}, so only a person can change it. "
+            "Add a record that says what you found.",
+        )
+
+
+def _link_changes(added: Sequence[Link], dropped: Sequence[Link]) -> dict[str, list[list[str]]]:
+    named = {"linked": added, "unlinked": dropped}
+    return {
+        name: [[link.record.ref, link.relation, link.target.ref] for link in links]
+        for name, links in named.items()
+        if links
+    }

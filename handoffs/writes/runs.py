@@ -1,0 +1,125 @@
+"""Starting and ending runs."""
+
+import secrets
+from datetime import timedelta
+
+from handoffs.models import Handoff, Job, Run
+from handoffs.reads import handoffs, notices, runs
+from handoffs.reads.handover import present_under_lock
+from handoffs.reads.tasks import declared_role
+from handoffs.rules import access
+from handoffs.rules.refusals import Invalid, RecordedRefusal, Refusal
+from handoffs.rules.states import HandoffStatus
+from handoffs.rules.times import parse_time
+from handoffs.writes import freezing, leases, workspaces
+from handoffs.writes.change import Change, Reply
+from handoffs.writes.ledger import write
+from handoffs.writes.schemas.runs import RunEnd, RunStart
+
+
+@write(access.RUN)
+def start(change: Change, asked: RunStart) -> Reply:
+    task = change.task
+    role = declared_role(task, asked.role)
+    lease = parse_time(asked.lease, change.now) - change.now
+    if lease <= timedelta(0):
+        raise Invalid({"lease": "Give a time that is still to come, such as 30m."})
+    change.require_active()
+    if spent := task.exhausted:
+        raise Refusal("budget_spent", f"The task's budget of {' and '.join(spent)} is spent. A buyer can raise it.")
+    advice = "Wait for it to end, or take over with `handoffs start --takeover`."
+    replaced = leases.run_to_replace(change, role, even_if_live=asked.takeover, advice=advice)
+    handoff = _handoff_to_start_from(change, role, asked, replaced)
+
+    if replaced:
+        leases.end(change, replaced, "Another run took its place.")
+    run = _begin(change, handoff, lease)
+    present = asked.workspace
+    changed_files = workspaces.observe(change, present) if present else []
+    told = notices.at_start(handoff, change.now, present.summary() if present else None, changed_files)
+    run.told_seq = task.head_seq
+    run.save(update_fields=["told_seq"])
+    change.news.discard(role)
+    task.unseen_by = [name for name in task.unseen_by if name != role]
+    body = {"run": run.key, "number": handoff.number, "text": handoff.text, "digest": handoff.digest, "notices": told}
+    return Reply(201, body)
+
+
+def _handoff_to_start_from(change: Change, role: str, asked: RunStart, replaced: Run | None) -> Handoff:
+    task = change.task
+    last = handoffs.latest(task, role)
+    if last and last.is_open:
+        handoff = last
+    elif last and last.status == HandoffStatus.SENT_BACK:
+        return _repair_handoff(change, last)
+    elif last and asked.waiting and task.jobs.filter(kind=Job.PREPARE_HANDOFF, subject=role, run_at__gt=change.now):
+        # Changes are still arriving. A caller that asks every second must not freeze a version for each.
+        raise _needs_review(last, "The next handoff is being prepared.")
+    else:
+        workspace = workspaces.keep(change, asked.workspace)
+        if last and last.status == HandoffStatus.STALE:
+            handoff = freezing.freeze(change, role)
+        else:
+            before = runs.last_run(task, role)
+            reason = f"Run {replaced.number} did not sign off." if replaced else before.end_reason if before else ""
+            handoff = freezing.freeze(change, role, freezing.Occasion(reason, workspace=workspace))
+    freezing.apply_policy(change, handoff)
+    if handoff.status != HandoffStatus.APPROVED:
+        raise _needs_review(handoff, f"Handoff {handoff.number} needs a person's review before a run can start.")
+    return handoff
+
+
+def _repair_handoff(change: Change, sent_back: Handoff) -> Handoff:
+    occasion = freezing.Occasion(
+        f"{sent_back.sent_back_by} sent handoff {sent_back.number} back.", "", sent_back.workspace
+    )
+    fits = present_under_lock(change.task, sent_back.role, change.now).handover.fits
+    handoff = freezing.freeze(change, sent_back.role, occasion)
+    if not fits:
+        raise _needs_review(handoff, "The essentials do not fit the handover, so a person must prune them first.")
+    handoff.repair = True
+    return handoff
+
+
+def _needs_review(handoff: Handoff, why: str) -> RecordedRefusal:
+    detail = f"{why} Open its page, or wait for it with `handoffs start --wait`."
+    return RecordedRefusal("needs_review", detail, number=handoff.number, url=handoff.get_absolute_url())
+
+
+def _begin(change: Change, handoff: Handoff, lease: timedelta) -> Run:
+    run = Run.objects.create(
+        key=f"run-{secrets.token_hex(8)}",
+        task=change.task,
+        number=change.next_number("run"),
+        role=handoff.role,
+        handoff=handoff,
+        agent=change.actor.name,
+        lease=lease,
+        told_seq=0,
+        started_at=change.now,
+        last_call_at=change.now,
+    )
+    change.run = run
+    freezing.update(change, handoff, "run_started", {"status": HandoffStatus.STARTED, "repair": handoff.repair})
+    return run
+
+
+@write(access.RUN)
+def end(change: Change, key: str, asked: RunEnd) -> Reply:
+    run = runs.one_of(change.task.runs.all(), key)
+    leases.require_unended(run)
+    change.run = run
+    leases.renew(change, run)
+    workspace = workspaces.keep(change, asked.workspace)
+    if workspace:
+        run.workspace = workspace
+        run.save(update_fields=["workspace"])
+    leases.end(change, run, asked.reason)
+    change.prepare_handoff_soon(run.role)
+    return Reply(200, {"state": "ended"})
+
+
+@write(access.WRITE, fenced=False)
+def renew(change: Change) -> Reply:
+    """The ledger renews the lease of the run that a call names; a read has nothing else to write."""
+    return Reply(200, {})

@@ -1,0 +1,104 @@
+"""The pieces that every input shares."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, TypeVar
+
+from django.utils import timezone
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+
+from handoffs.rules.refusals import Invalid
+from handoffs.rules.times import parse_time
+from handoffs.rules.visible import storable
+
+MAX_TEXT = 20_000
+MAX_BATCH = 1_000
+_MOST_ERRORS = 20
+T = TypeVar("T")
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+def _storable(value: object) -> object:
+    return storable(value) if isinstance(value, str) else value
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("This cannot be blank.")
+    return text
+
+
+def _time(value: str) -> str:
+    parse_time(value, timezone.now())
+    return value
+
+
+def _ref(value: object) -> object:
+    return value.strip().upper() if isinstance(value, str) else value
+
+
+Storable = BeforeValidator(_storable)
+NotBlank = AfterValidator(_not_blank)
+Prose = Annotated[str, Field(max_length=MAX_TEXT), Storable]
+Text = Annotated[Prose, NotBlank]
+Title = Annotated[str, Field(max_length=200), Storable, NotBlank]
+Path = Annotated[str, Field(max_length=1000), Storable, NotBlank]
+Paths = Annotated[list[Path], Field(max_length=100)]
+Ref = Annotated[str, Field(pattern=r"^[A-Z]{1,3}[0-9]{1,9}$"), BeforeValidator(_ref)]
+Refs = Annotated[list[Ref], Field(max_length=MAX_BATCH)]
+RoleName = Annotated[str, Field(pattern=r"^\w[\w.-]{0,39}$")]
+Verb = Annotated[str, Field(pattern=r"^[\w*][\w*.:/-]{0,99}$")]
+When = Annotated[str, Field(max_length=64), AfterValidator(_time)]
+Number = Annotated[float, Field(ge=-1e15, le=1e15)]
+ExitCode = Annotated[int, Field(ge=-(2**32), le=2**32)]
+
+_PATTERN_HINTS = {
+    "^[A-Z]": "Give a ref such as H1 or K12.",
+    r"^\w[": "Use up to 40 letters, digits, dots, dashes and underscores.",
+    r"^[\w*]": "Give a verb such as git.push or report.*, without spaces.",
+}
+
+
+def parse(schema: type[T] | TypeAdapter[T], data: object) -> T:
+    try:
+        return (schema if isinstance(schema, TypeAdapter) else TypeAdapter(schema)).validate_python(data)
+    except ValidationError as error:
+        raise invalid(error.errors()) from None
+
+
+def invalid(errors: Iterable[Mapping[str, Any]]) -> Invalid:
+    """Pydantic's errors as a refusal that names each field as the sender wrote it."""
+    messages: dict[str, str] = {}
+    for error in errors:
+        # Union tags are in angle brackets: they name a schema, not anything that was sent.
+        place = [str(part) for part in error["loc"] if not str(part).startswith("<")]
+        if error["type"] == "unknown_kind":
+            place.append("kind")
+        messages.setdefault(storable(".".join(place)[:200]) or "body", _message(error))
+        if len(messages) == _MOST_ERRORS:
+            break
+    return Invalid(messages)
+
+
+def _message(error: Mapping[str, Any]) -> str:
+    context = error.get("ctx", {})
+    match error["type"]:
+        case "missing":
+            return "This is required."
+        case "extra_forbidden":
+            return "There is no such field."
+        case "value_error":
+            return str(context["error"])
+        case "string_too_long":
+            return f"The limit is {context['max_length']:,} characters."
+        case "too_long":
+            return f"The limit is {context['max_length']:,} items."
+        case "model_type" | "model_attributes_type" | "dict_type":
+            return "Give a JSON object."
+        case "string_pattern_mismatch":
+            for start, hint in _PATTERN_HINTS.items():
+                if context["pattern"].startswith(start):
+                    return hint
+    return f"{error['msg'].rstrip('.')}."

@@ -1,0 +1,237 @@
+"""One input for each kind of record."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Discriminator, Field, RootModel, Tag, TypeAdapter, model_validator
+
+from handoffs.rules.kinds import Kind, Relation
+from handoffs.rules.lines import permission_text
+from handoffs.rules.visible import storable
+from handoffs.writes.schemas.base import (
+    MAX_BATCH,
+    ExitCode,
+    Input,
+    Number,
+    Path,
+    Paths,
+    Prose,
+    Ref,
+    Refs,
+    RoleName,
+    Storable,
+    Text,
+    Title,
+    Verb,
+    When,
+)
+from handoffs.writes.schemas.workspaces import Digest, WorkspaceInput
+
+MAX_OUTPUT = 200_000
+
+
+def _rule_value(value: object) -> object:
+    if isinstance(value, list) and 0 < len(value) <= 100 and not any(isinstance(item, list) for item in value):
+        return [_rule_value(item) for item in value]
+    if isinstance(value, str) and len(value) <= 1000:
+        return storable(value)
+    if isinstance(value, int | float) and abs(value) <= 1e15:
+        return value
+    raise ValueError("Give a number, an ISO date, a text of up to 1,000 characters, a boolean, or a list of those.")
+
+
+class Rule(Input):
+    field: Title
+    op: Literal["<", "<=", "=", ">=", ">", "in"]
+    value: Annotated[Any, BeforeValidator(_rule_value)]
+
+    @model_validator(mode="after")
+    def _list_goes_with_in(self) -> Self:
+        if isinstance(self.value, list) != (self.op == "in"):
+            raise ValueError("The op `in` takes a list, and every other op a single value.")
+        return self
+
+
+class Draft(Input):
+    """What every record has."""
+
+    NOT_FIELDS: ClassVar[set[str]] = {"kind", "text", "paths", "roles", "supersedes", "output", *Relation}
+
+    kind: str
+    text: Text
+    paths: Paths = []
+    roles: Annotated[list[RoleName], Field(max_length=20)] = []
+    depends_on: Refs = []
+    supersedes: Ref | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_absent(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {name: value for name, value in data.items() if value is not None or name not in cls.model_fields}
+
+    def wording(self) -> str:
+        return self.text
+
+    def own_fields(self) -> dict[str, Any]:
+        return self.model_dump(exclude=self.NOT_FIELDS, exclude_none=True)
+
+    def links(self) -> list[tuple[Relation, str]]:
+        return [(relation, ref) for relation in Relation for ref in dict.fromkeys(getattr(self, relation, ()))]
+
+
+class Plain(Draft):
+    kind: Literal["goal", "constraint", "note"]
+
+
+class Criterion(Draft):
+    kind: Literal["criterion"]
+    rule: Rule | None = None
+
+
+class Permission(Draft):
+    kind: Literal["permission"]
+    text: Text = ""
+    verb: Verb
+    effect: Literal["allow", "forbid"]
+
+    def wording(self) -> str:
+        return self.text or permission_text(self.verb, self.effect)
+
+
+class Decision(Draft):
+    kind: Literal["decision"]
+    why: Prose | None = None
+
+
+class Observation(Draft):
+    kind: Literal["observation"]
+    recheck: When = "7d"
+    quote: Prose | None = None
+    locator: Title | None = None
+
+
+class Hypothesis(Draft):
+    kind: Literal["hypothesis"]
+    supported_by: Refs = []
+    contradicted_by: Refs = []
+
+
+class NextCheck(Draft):
+    kind: Literal["next_check"]
+    separates: Refs = []
+    command: Prose | None = None
+
+
+class Check(Draft):
+    kind: Literal["check"]
+    text: Text = ""
+    command: Text
+    exit_code: ExitCode
+    output: Annotated[str, Field(max_length=MAX_OUTPUT), Storable] = ""
+    score: Number | None = None
+    hypothesis: Ref | None = Field(None, description="The one being tried: a failure counts against it, a pass for it.")
+    workspace: WorkspaceInput | None = None
+
+    def wording(self) -> str:
+        return self.text or self.command
+
+    def own_fields(self) -> dict[str, Any]:
+        return super().own_fields() | ({"workspace": self.workspace.summary()} if self.workspace else {})
+
+
+class Question(Draft):
+    kind: Literal["question"]
+    recommendation: Prose | None = None
+    default: Prose | None = None
+    deadline: When = "3d"
+
+
+class Work(Draft):
+    kind: Literal["work"]
+    last_step: Prose | None = None
+    waiting_on: Prose | None = None
+    needs: Refs = []
+
+
+class File(Draft):
+    kind: Literal["file"]
+    text: Text = ""
+    path: Path
+    digest: Digest | None = None
+
+    def wording(self) -> str:
+        return self.text or self.path
+
+
+def _schema_tag(value: Any) -> str | None:
+    kind = value.get("kind") if isinstance(value, dict) else getattr(value, "kind", None)
+    if kind in (Kind.GOAL, Kind.CONSTRAINT, Kind.NOTE):
+        return "<plain>"
+    return f"<{kind}>" if kind in list(Kind) else None
+
+
+RecordInput = Annotated[
+    Annotated[Plain, Tag("<plain>")]
+    | Annotated[Criterion, Tag("<criterion>")]
+    | Annotated[Permission, Tag("<permission>")]
+    | Annotated[Decision, Tag("<decision>")]
+    | Annotated[Observation, Tag("<observation>")]
+    | Annotated[Hypothesis, Tag("<hypothesis>")]
+    | Annotated[NextCheck, Tag("<next_check>")]
+    | Annotated[Check, Tag("<check>")]
+    | Annotated[Question, Tag("<question>")]
+    | Annotated[Work, Tag("<work>")]
+    | Annotated[File, Tag("<file>")],
+    Discriminator(
+        _schema_tag,
+        custom_error_type="unknown_kind",
+        custom_error_message=f"A record is an object whose kind is one of: {', '.join(Kind)}",
+    ),
+]
+RECORD: TypeAdapter[Draft] = TypeAdapter(RecordInput)
+
+
+class RecordOrRecords(RootModel[Any]):
+    root: Annotated[
+        Annotated[RecordInput, Tag("<one>")]
+        | Annotated[list[RecordInput], Field(min_length=1, max_length=MAX_BATCH), Tag("<many>")],
+        Discriminator(lambda value: "<many>" if isinstance(value, list) else "<one>"),
+    ]
+
+
+class Evidence(Input):
+    evidence: Refs = []
+
+
+class Verdict(Evidence):
+    reason: Prose = Field("", description="A person's grounds, which may stand in for evidence.")
+
+
+class Progress(Input):
+    last_step: Prose | None = None
+    waiting_on: Prose | None = Field(None, description="Left out or empty, the work is no longer blocked.")
+
+
+class Recheck(Input):
+    recheck: When | None = Field(None, description="For an observation: when it next falls due.")
+    digest: Digest | None = Field(None, description="For a file: its present digest.")
+
+
+class Wording(Input):
+    text: Text
+
+
+class Reclassification(Input):
+    kind: Literal[
+        "goal",
+        "criterion",
+        "constraint",
+        "decision",
+        "observation",
+        "hypothesis",
+        "next_check",
+        "question",
+        "work",
+        "note",
+    ]

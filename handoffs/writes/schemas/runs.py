@@ -1,0 +1,60 @@
+"""Inputs for handoffs, runs and steps."""
+
+import json
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, RootModel
+
+from handoffs.rules.visible import clip_middle, storable
+from handoffs.writes.schemas.base import MAX_BATCH, MAX_TEXT, ExitCode, Input, Prose, RoleName, Text, Title, When
+from handoffs.writes.schemas.workspaces import Digest, WorkspaceInput
+
+
+def _as_text(value: Any) -> str:
+    """A step is clipped rather than refused: it has already happened, and must be counted."""
+    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    return storable(clip_middle(text, MAX_TEXT))
+
+
+StepText = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=Any)]
+
+
+class HandoffRequest(Input):
+    reason: Prose = ""
+    role: RoleName | None = None
+    workspace: WorkspaceInput | None = None
+
+
+class Approval(Input):
+    digest: Digest
+
+
+class SendBack(Input):
+    comment: Text
+
+
+class RunStart(Input):
+    role: RoleName | None = None
+    lease: When = "30m"
+    takeover: bool = False
+    workspace: WorkspaceInput | None = None
+    waiting: bool = Field(False, description="The caller will ask again until a run starts; reviewers are told so.")
+
+
+class RunEnd(Input):
+    reason: Prose = ""
+    workspace: WorkspaceInput | None = None
+
+
+class StepInput(Input):
+    tool: Title
+    input: StepText = ""
+    output: StepText = ""
+    id: Title | None = None
+    exit_code: ExitCode | None = None
+    tokens: Annotated[int, Field(ge=0, le=10**9)] | None = None
+    cost: Annotated[float, Field(ge=0, le=1e9)] | None = None
+
+
+class Steps(RootModel[Any]):
+    root: Annotated[list[StepInput], Field(max_length=MAX_BATCH)]

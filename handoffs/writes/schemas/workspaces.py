@@ -1,0 +1,22 @@
+from typing import Annotated
+
+from pydantic import Field
+
+from handoffs.writes.schemas.base import Input, Path, Storable
+
+Digest = Annotated[str, Field(max_length=128), Storable]
+MAX_PATCH = 2_000_000
+
+
+class WorkspaceInput(Input):
+    commit: Digest | None = None
+    digest: Digest | None = Field(None, description="Of the uncommitted changes; empty when there are none.")
+    branch: Annotated[str, Field(max_length=255), Storable] | None = None
+    changed: Annotated[list[Path], Field(max_length=1000)] = []
+    patch: Annotated[str, Field(max_length=MAX_PATCH), Storable] = Field("", description="Kept only with a handoff.")
+    files: Annotated[dict[Path, Digest | None], Field(max_length=10_000)] = Field(
+        {}, description="The present digest of each recorded file, or null if it is gone."
+    )
+
+    def summary(self) -> dict[str, object]:
+        return self.model_dump(include={"commit", "digest", "branch", "changed"}, exclude_defaults=True)

@@ -1,0 +1,75 @@
+"""A run's tool calls: counted against the budget, and answered with whatever the run should know."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from handoffs.models import Run, Step
+from handoffs.reads import notices
+from handoffs.reads.ledger import steps_digest
+from handoffs.rules import access
+from handoffs.rules.refusals import Refusal
+from handoffs.writes import leases
+from handoffs.writes.change import Change, Reply
+from handoffs.writes.ledger import write
+from handoffs.writes.schemas.runs import StepInput
+
+
+@write(access.RUN, fenced=False)
+def add(change: Change, reported: Sequence[StepInput]) -> Reply:
+    run, task = change.run, change.task
+    if run is None:
+        raise Refusal("no_run", "Steps belong to a run. Start one, and name it in the Handoffs-Run header.")
+    _store(change, run, _not_yet_stored(run, reported))
+
+    body: dict[str, Any] = {"go": True}
+    told = []
+    if run.ended_at:
+        refusal = leases.ended_refusal(run)
+        body, told = {"go": False, "reason": refusal.code}, [refusal.detail]
+    else:
+        told = notices.since_last_call(task, run, change.events)
+        if task.exhausted:
+            body = {"go": False, "reason": "budget_spent"}
+            told.append("The budget is spent. Write your records, then `handoffs request`.")
+    run.told_seq = task.head_seq
+    run.save(update_fields=["step_count", "told_seq"])
+    return Reply(201, body | ({"notices": told} if told else {}))
+
+
+def _not_yet_stored(run: Run, reported: Sequence[StepInput]) -> list[StepInput]:
+    ids = [step.id for step in reported if step.id]
+    seen = set(run.steps.exclude(key="").filter(key__in=ids).values_list("key", flat=True)) if ids else set()
+    fresh = []
+    for step in reported:
+        if step.id not in seen:
+            fresh.append(step)
+        if step.id:
+            seen.add(step.id)
+    return fresh
+
+
+def _store(change: Change, run: Run, fresh: list[StepInput]) -> None:
+    if not fresh:
+        return
+    steps = [
+        Step(
+            run=run,
+            number=number,
+            key=step.id or "",
+            tool=step.tool,
+            input=step.input,
+            output=step.output,
+            exit_code=step.exit_code,
+            tokens=step.tokens or 0,
+            cost=step.cost or 0,
+            late=run.ended_at is not None,
+            at=change.now,
+        )
+        for number, step in enumerate(fresh, start=run.step_count + 1)
+    ]
+    Step.objects.bulk_create(steps)
+    run.step_count += len(steps)
+    leases.spend(change, "steps", len(steps))
+    leases.spend(change, "tokens", sum(step.tokens for step in steps))
+    leases.spend(change, "cost", sum(step.cost for step in steps))
+    change.log("steps_added", first=steps[0].number, last=steps[-1].number, digest=steps_digest(steps))

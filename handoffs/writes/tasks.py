@@ -1,0 +1,126 @@
+"""Creating a task, and changing its state and settings."""
+
+import secrets
+import textwrap
+from typing import Any
+
+from django.utils.text import slugify
+
+from handoffs.models import Task
+from handoffs.reads.ledger import task_content
+from handoffs.rules import access, stalls
+from handoffs.rules.refusals import Refusal
+from handoffs.rules.states import TaskState
+from handoffs.writes import drafts, leases
+from handoffs.writes.change import Change, Reply
+from handoffs.writes.ledger import creation, write
+from handoffs.writes.schemas.records import Criterion, Draft, Permission, Plain
+from handoffs.writes.schemas.tasks import NewTask, Reason, TaskPatch
+
+_KEY_WORDS = 24
+_TITLE = 100
+_FILLER = frozenset({"a", "an", "the"})
+
+
+@creation(access.CREATE)
+def create(change: Change, new: NewTask) -> Reply:
+    person = change.actor.is_person
+    if not person and (granted := [n for n in ("allow", "budget", "review", "handover_tokens") if getattr(new, n)]):
+        detail = f"Only a person can set {' and '.join(granted)}. Create the task without, and ask a buyer to add it."
+        raise Refusal("forbidden", detail)
+    settings = {
+        "roles": [role.model_dump() for role in new.roles],
+        "budget": new.budget.model_dump(exclude_none=True) if new.budget else None,
+        "agreed_check": new.check.model_dump(exclude_none=True) if new.check else None,
+        "review": new.review,
+        "handover_tokens": new.handover_tokens,
+    }
+    establish(change, new.title or new.goal, **{name: value for name, value in settings.items() if value})
+    requirements: list[Draft] = [
+        Plain(kind="goal", text=new.goal),
+        *(Criterion(kind="criterion", text=given.text, rule=given.rule) for given in new.criteria),
+        *(Plain(kind="constraint", text=given.text, paths=given.paths) for given in new.constraints),
+        *(Permission(kind="permission", verb=verb, effect="allow") for verb in dict.fromkeys(new.allow)),
+        *(Permission(kind="permission", verb=verb, effect="forbid") for verb in dict.fromkeys(new.forbid)),
+    ]
+    drafts.save(change, requirements, in_force=person)
+    return Reply(201, {"id": change.task.key, "revision": change.task.revision})
+
+
+def establish(change: Change, title: str, **settings: Any) -> None:
+    """Names and saves the blank task that a creation starts with."""
+    task = change.task
+    title = " ".join(title.split())
+    task.title = title if len(title) <= 2 * _TITLE else f"{title[:_TITLE].rstrip()}…"
+    task.key, task.created_at, task.updated_at = _free_key(title), change.now, change.now
+    for column, value in {"roles": [{"name": "main", "paths": []}], **settings}.items():
+        setattr(task, column, value)
+    task.save()
+    change.log("task_created", task=task_content(task))
+
+
+def _free_key(title: str) -> str:
+    words = " ".join(word for word in slugify(title[:200]).replace("_", "-").split("-") if word and word not in _FILLER)
+    stem = (textwrap.wrap(words, _KEY_WORDS) or ["task"])[0].replace(" ", "-")
+    while True:
+        key = f"{stem}-{secrets.token_hex(3)}"
+        if not Task.objects.filter(key=key).exists():
+            return key
+
+
+@write(access.RENAME)
+def edit(change: Change, patch: TaskPatch) -> Reply:
+    settings = patch.model_dump(exclude_none=True)
+    if "review" in patch.model_fields_set:
+        settings["review"] = patch.review or ""
+    if settings.keys() - {"title"}:
+        change.actor.require(access.SET_POLICY)
+    if changed := {name: value for name, value in settings.items() if getattr(change.task, name) != value}:
+        change.set_task("task_changed", changed)
+    return Reply(200, {"id": change.task.key})
+
+
+@write(access.STOP)
+def stop(change: Change, given: Reason) -> Reply:
+    _require_state(change, TaskState.ACTIVE, TaskState.STOPPED)
+    return _halt(change, TaskState.STOPPED, "task_stopped", given.reason)
+
+
+@write(access.FINISH)
+def finish(change: Change, given: Reason) -> Reply:
+    if not change.actor.is_person:
+        change.require_active()
+    _require_state(change, TaskState.ACTIVE, TaskState.STOPPED)
+    return _halt(change, TaskState.DONE, "task_finished", given.reason)
+
+
+@write(access.RESUME)
+def resume(change: Change, given: Reason) -> Reply:
+    _require_state(change, TaskState.STOPPED, TaskState.DONE)
+    change.set_task("task_resumed", {"state": TaskState.ACTIVE}, reason=given.reason)
+    change.tell()
+    for role in change.task.role_names:
+        change.prepare_handoff_soon(role)
+    return Reply(200, {"state": change.task.state})
+
+
+@write(access.DISMISS)
+def dismiss_stall(change: Change) -> Reply:
+    if change.task.stall:
+        change.task.progress = stalls.dismissed(change.task.progress)
+        change.log("stall_dismissed")
+    return Reply(200, {"stall": None})
+
+
+def _require_state(change: Change, *fitting: TaskState) -> None:
+    if change.task.state not in fitting:
+        raise Refusal("wrong_state", f"This task is already {change.task.state}.")
+
+
+def _halt(change: Change, state: TaskState, event: str, reason: str) -> Reply:
+    if change.task.state != state:
+        change.set_task(event, {"state": state}, reason=reason)
+    stopped = state == TaskState.STOPPED
+    for run in change.task.runs.filter(ended_at=None):
+        leases.end(change, run, reason or f"The task was {'stopped' if stopped else 'finished'}.", by_stop=stopped)
+    return Reply(200, {"state": state})
