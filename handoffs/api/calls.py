@@ -1,0 +1,107 @@
+"""From a request to a caller, and from a rule's reply to a response."""
+
+import json
+from typing import Any, NoReturn
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from ninja.parser import Parser
+from ninja.security import HttpBearer
+
+from handoffs.models import Task
+from handoffs.reads import tasks
+from handoffs.reads.actors import Actor, actor_of_token
+from handoffs.rules.chain import fingerprint
+from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.writes import presence
+from handoffs.writes.change import Reply
+from handoffs.writes.ledger import Caller, Retry
+
+MAX_DEPTH = 50
+
+
+class Request(HttpRequest):
+    auth: Actor
+    sent: object
+
+
+class TokenAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Actor | None:
+        actor = actor_of_token(token.strip())
+        if actor:
+            # Here, because an error inside ninja's parser would lose its cause.
+            request.sent = _read_json(request)  # type: ignore[attr-defined]
+        return actor
+
+
+class ParsedAlready(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return request.sent  # type: ignore[attr-defined]
+
+
+def _read_json(request: HttpRequest) -> object:
+    try:
+        body = request.body
+    except RequestDataTooBig:
+        raise Refusal("too_large", "A request's body is limited to 5 MB. Send it in parts.") from None
+    if not body.strip():
+        return {}
+    too_deep = Invalid({"body": f"JSON is limited to {MAX_DEPTH} levels."})
+    try:
+        sent = json.loads(body, parse_constant=_refuse_constant)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise Invalid({"body": f"This is not valid JSON: {error}."}) from None
+    level = [sent]
+    for _ in range(MAX_DEPTH):
+        level = [child for node in level for child in _containers_in(node)]
+    if level:
+        raise too_deep
+    return sent
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a number")
+
+
+def _containers_in(node: object) -> list[object]:
+    children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    return [child for child in children if isinstance(child, dict | list)]
+
+
+def caller(request: Request) -> Caller:
+    key = request.headers.get("Idempotency-Key") if request.method == "POST" else None
+    retry = Retry(key, request.path, fingerprint(request.sent)) if key else None
+    return Caller(request.auth, run=request.headers.get("Handoffs-Run", "").strip(), retry=retry)
+
+
+def read_task(request: Request, key: str) -> Task:
+    if request.headers.get("Handoffs-Run"):
+        presence.renew_on_read(caller(request), key)
+    return tasks.get_task([request.auth.project_id], key)
+
+
+def no_body(request: Request) -> None:
+    """For a route that takes no fields."""
+    if request.sent != {}:
+        raise Invalid({"body": "This route takes no fields."})
+
+
+def absolute(request: HttpRequest, path: str) -> str:
+    return f"{settings.HANDOFFS_URL}{path}" if settings.HANDOFFS_URL else request.build_absolute_uri(path)
+
+
+def respond(
+    request: HttpRequest, body: dict[str, Any], status: int = 200, media: str = "application/json"
+) -> HttpResponse:
+    if body.get("url", "").startswith("/"):
+        body = body | {"url": absolute(request, body["url"])}
+    # Compact, because an agent pays for every byte.
+    content = json.dumps(body, separators=(",", ":"), ensure_ascii=False).encode(errors="backslashreplace")
+    return HttpResponse(content, status=status, content_type=media)
+
+
+def answer(request: HttpRequest, reply: Reply) -> HttpResponse:
+    return respond(request, reply.body, reply.status)

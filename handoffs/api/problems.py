@@ -1,0 +1,54 @@
+"""Every error as an RFC 9457 problem document."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from ninja.errors import AuthenticationError
+
+from handoffs.api.calls import respond
+from handoffs.rules.refusals import Refusal
+
+logger = logging.getLogger(__name__)
+
+
+def problem(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    status = refusal.status
+    body = {"title": HTTPStatus(status).phrase, "status": status, "code": refusal.code, "detail": refusal.detail}
+    response = respond(request, body | refusal.extra, status, "application/problem+json")
+    if status == HTTPStatus.UNAUTHORIZED:
+        response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def from_exception(request: HttpRequest, error: Any) -> HttpResponse:
+    if isinstance(error, Refusal):
+        return problem(request, error)
+    if isinstance(error, AuthenticationError):
+        detail = "The token is missing, unknown or revoked. `handoffs token create`, on the server, makes one."
+        return problem(request, Refusal("unauthenticated", detail))
+    logger.error("%s %s failed", request.method, request.path, exc_info=error)
+    detail = "The server failed. Repeat the request with the same Idempotency-Key; its log has the cause."
+    return problem(request, Refusal("server_error", detail))
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return problem(request, Refusal("not_found", "There is no such route. /api/v1/openapi.json lists them."))
+
+
+def explaining_wrong_methods(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def explained(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        response = view(request, *args, **kwargs)
+        if response.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
+            return response
+        refused = problem(request, Refusal("method_not_allowed", f"This route takes {response['Allow']}."))
+        refused["Allow"] = response["Allow"]
+        return refused
+
+    return explained

@@ -1,0 +1,144 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.http import HttpResponse
+from django.utils import timezone
+from ninja import Query, Router
+
+from handoffs.api import replies
+from handoffs.api.calls import Request, answer, caller, no_body, read_task, respond
+from handoffs.api.lists import Page, listing
+from handoffs.api.replies import gives
+from handoffs.models import Record
+from handoffs.reads import records as reading
+from handoffs.rules.kinds import Kind, Relation, Status
+from handoffs.rules.times import stamp
+from handoffs.writes import corrections, records
+from handoffs.writes.schemas.records import (
+    Evidence,
+    Progress,
+    Recheck,
+    Reclassification,
+    RecordOrRecords,
+    Verdict,
+    Wording,
+)
+
+router = Router(tags=["records"])
+_ONE = "/tasks/{task}/records/{ref}"
+_STATE = gives(replies.RecordState)
+_ALWAYS_LISTED: dict[str, tuple[Relation, ...]] = {
+    Kind.HYPOTHESIS: (Relation.SUPPORTED_BY, Relation.CONTRADICTED_BY),
+    Kind.NEXT_CHECK: (Relation.SEPARATES,),
+    Kind.WORK: (Relation.NEEDS,),
+}
+
+
+def _records(rows: list[Record]) -> Iterator[dict[str, Any]]:
+    links, now = reading.links_of(rows), timezone.now()
+    for record in rows:
+        yield {
+            "ref": record.ref,
+            "kind": record.kind,
+            "text": record.text,
+            "status": record.status_at(now),
+            "author": record.author,
+            "by_person": record.by_person,
+            "at": stamp(record.created_at),
+            "paths": record.paths,
+            "roles": record.roles,
+            "pinned": record.pinned,
+            "supersedes": record.supersedes or None,
+            "superseded_by": record.superseded_by or None,
+            **record.fields,
+            **({"output": record.output} if record.kind == Kind.CHECK else {}),
+            **{relation: [] for relation in (Relation.DEPENDS_ON, *_ALWAYS_LISTED.get(record.kind, ()))},
+            **links.get(record.pk, {}),
+        }
+
+
+@router.post("/tasks/{task}/records", response=gives(replies.RecordState | replies.Refs, 201))
+def add_records(request: Request, task: str, body: RecordOrRecords) -> HttpResponse:
+    """Takes one record, or a list that is saved all or none."""
+    if isinstance(body.root, list):
+        return answer(request, records.add_many(caller(request), task, list(body.root)))
+    return answer(request, records.add(caller(request), task, body.root))
+
+
+@router.get("/tasks/{task}/records", response=gives(replies.Listing[replies.Record]))
+def list_records(
+    request: Request,
+    task: str,
+    page: Query[Page],
+    kind: Kind | None = None,
+    status: Status | None = None,
+    live: bool = False,
+) -> HttpResponse:
+    """`live` leaves out the closed and the superseded."""
+    found = reading.matching(read_task(request, task), timezone.now(), kind, status)
+    return respond(request, listing(found.filter(live=True) if live else found, page, _records))
+
+
+@router.get(_ONE, response=gives(replies.Record))
+def get_record(request: Request, task: str, ref: str) -> HttpResponse:
+    return respond(request, next(_records([reading.get_record(read_task(request, task), ref)])))
+
+
+@router.post(f"{_ONE}/close", response=_STATE)
+def close(request: Request, task: str, ref: str) -> HttpResponse:
+    no_body(request)
+    return answer(request, records.close(caller(request), task, ref))
+
+
+@router.post(f"{_ONE}/done", response=_STATE)
+def done(request: Request, task: str, ref: str, body: Evidence = Evidence()) -> HttpResponse:
+    return answer(request, records.done(caller(request), task, ref, body))
+
+
+@router.post(f"{_ONE}/progress", response=_STATE)
+def progress(request: Request, task: str, ref: str, body: Progress = Progress()) -> HttpResponse:
+    return answer(request, records.progress(caller(request), task, ref, body))
+
+
+@router.post(f"{_ONE}/recheck", response=_STATE)
+def recheck(request: Request, task: str, ref: str, body: Recheck = Recheck()) -> HttpResponse:
+    return answer(request, records.recheck(caller(request), task, ref, body))
+
+
+@router.post(f"{_ONE}/refute", response=_STATE)
+def refute(request: Request, task: str, ref: str, body: Verdict = Verdict()) -> HttpResponse:
+    return answer(request, records.refute(caller(request), task, ref, body))
+
+
+@router.post(f"{_ONE}/confirm", response=_STATE)
+def confirm(request: Request, task: str, ref: str, body: Verdict = Verdict()) -> HttpResponse:
+    return answer(request, records.confirm(caller(request), task, ref, body))
+
+
+@router.post(f"{_ONE}/answer", response=_STATE)
+def answer_question(request: Request, task: str, ref: str, body: Wording) -> HttpResponse:
+    return answer(request, records.answer(caller(request), task, ref, body))
+
+
+@router.post(f"{_ONE}/pin", response=_STATE)
+def pin(request: Request, task: str, ref: str) -> HttpResponse:
+    no_body(request)
+    return answer(request, records.pin(caller(request), task, ref))
+
+
+@router.post(f"{_ONE}/unpin", response=_STATE)
+def unpin(request: Request, task: str, ref: str) -> HttpResponse:
+    no_body(request)
+    return answer(request, records.pin(caller(request), task, ref, pinned=False))
+
+
+@router.post(f"{_ONE}/reword", response=_STATE)
+def reword(request: Request, task: str, ref: str, body: Wording) -> HttpResponse:
+    """Replies with the ref of the record that takes its place."""
+    return answer(request, corrections.reword(caller(request), task, ref, body))
+
+
+@router.post(f"{_ONE}/reclassify", response=_STATE)
+def reclassify(request: Request, task: str, ref: str, body: Reclassification) -> HttpResponse:
+    """Replies with the ref of the record that takes its place."""
+    return answer(request, corrections.reclassify(caller(request), task, ref, body))

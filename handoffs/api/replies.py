@@ -1,0 +1,160 @@
+"""The shapes of replies, for the OpenAPI description. Views build them as plain dictionaries, which is faster."""
+
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+T = TypeVar("T")
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+class Problem(Shape):
+    title: str
+    status: int
+    code: str
+    detail: str
+
+
+class Listing(Shape, Generic[T]):
+    items: list[T]
+    next: str | None
+
+
+class Me(Shape):
+    name: str
+    roles: list[str]
+    project: str
+
+
+class Project(Shape):
+    name: str
+    review: str
+
+
+class CreatedTask(Shape):
+    id: str
+    revision: int
+
+
+class Stall(Shape):
+    signal: str
+    refs: list[str]
+    text: str
+
+
+class Task(CreatedTask):
+    title: str
+    state: str
+    budget: dict[str, float]
+    budget_left: dict[str, float]
+    stall: Stall | None
+    review: str
+    handover_tokens: int
+    roles: list[str]
+    check: dict[str, str] | None
+    url: str
+    ready_roles: list[str] | None = None
+
+
+class State(Shape):
+    state: str
+
+
+class Revised(Shape):
+    revision: int
+    invalidated: list[str]
+
+
+class Event(Shape):
+    seq: int
+    type: str
+    actor: str
+    at: str
+    hash: str
+    data: dict[str, Any]
+
+
+class Hit(Shape):
+    ref: str
+    kind: str
+    excerpt: str
+
+
+class Status(Shape):
+    status: str
+
+
+class RecordState(Status):
+    ref: str
+
+
+class Refs(Shape):
+    refs: list[str]
+
+
+class Record(RecordState):
+    kind: str
+    text: str
+    author: str
+    by_person: bool
+    at: str
+
+
+class Finding(Shape):
+    code: str
+    severity: str
+    ref: str | None
+    text: str
+
+
+class Briefing(Shape):
+    text: str
+    digest: str
+
+
+class Handover(Briefing):
+    tokens: int
+    omitted: int
+    findings: list[Finding]
+
+
+class Handoff(Briefing):
+    number: int
+    role: str
+    status: str
+    findings: list[Finding]
+    url: str
+
+
+class Imported(Status):
+    task: str
+    number: int
+    url: str
+
+
+class StartedRun(Briefing):
+    run: str
+    number: int
+    notices: list[str]
+
+
+class Run(State):
+    run: str
+    role: str
+    handoff: int
+    steps: int
+    reason: str
+    stopped: bool
+
+
+class Go(Shape):
+    go: bool
+    reason: str | None = None
+    notices: list[str] = []
+
+
+def gives(shape: Any, *statuses: int) -> dict[Any, Any]:
+    return dict.fromkeys(statuses or (200,), shape) | {frozenset({401, 403, 404, 409, 413, 422}): Problem}

@@ -1,0 +1,43 @@
+from typing import Any
+
+from django.urls import URLPattern
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError
+
+from handoffs.api import handoffs, problems, project, records, runs, tasks
+from handoffs.api.calls import ParsedAlready, TokenAuth
+from handoffs.writes.schemas.base import invalid
+
+
+class Api(NinjaAPI):
+    def validation_error_from_error_contexts(self, error_contexts: list[Any]) -> Any:
+        errors = [
+            # ninja puts a view's argument name in front of the fields of a body or a group of parameters.
+            error | {"loc": error["loc"][1:] if error["loc"][0] in ("body", "page") else error["loc"]}
+            for context in error_contexts
+            for error in context.pydantic_validation_error.errors(include_url=False, include_input=False)
+        ]
+        return invalid(errors)
+
+    def _get_urls(self) -> list[Any]:
+        patterns = super()._get_urls()
+        for pattern in patterns:
+            if isinstance(pattern, URLPattern):
+                pattern.callback = problems.explaining_wrong_methods(pattern.callback)
+        return patterns
+
+
+api = Api(
+    title="Handoffs",
+    version="1",
+    description="Errors are RFC 9457 problem documents with a `code`. A POST may carry `Idempotency-Key`, "
+    "and an agent names its run in `Handoffs-Run`.",
+    urls_namespace="api",
+    auth=TokenAuth(),
+    parser=ParsedAlready(),
+    docs_url=None,
+)
+for module in (project, tasks, records, handoffs, runs):
+    api.add_router("", module.router)
+for kind in (Exception, AuthenticationError):
+    api.add_exception_handler(kind, problems.from_exception)

@@ -1,0 +1,65 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.utils import timezone
+from ninja import Query, Router
+
+from handoffs.api import replies
+from handoffs.api.calls import Request, answer, caller, read_task, respond
+from handoffs.api.lists import Page, listing
+from handoffs.api.replies import gives
+from handoffs.models import Run
+from handoffs.reads import runs as reading
+from handoffs.rules.refusals import Refusal
+from handoffs.rules.times import stamp
+from handoffs.writes import presence, runs, steps
+from handoffs.writes.schemas.runs import RunEnd, RunStart, Steps
+
+router = Router(tags=["runs"])
+
+
+def _run(run: Run) -> dict[str, Any]:
+    return {
+        "run": run.key,
+        "number": run.number,
+        "role": run.role,
+        "state": run.state_at(timezone.now()),
+        "handoff": run.handoff.number,
+        "repair": run.handoff.repair,
+        "steps": run.step_count,
+        "started_at": stamp(run.started_at),
+        "reason": run.end_reason,
+        "stopped": run.ended_by_stop,
+    }
+
+
+@router.post("/tasks/{task}/runs", response=gives(replies.StartedRun, 201))
+def start_run(request: Request, task: str, body: RunStart = RunStart()) -> HttpResponse:
+    try:
+        return answer(request, runs.start(caller(request), task, body))
+    except Refusal as refusal:
+        if body.waiting and refusal.code in ("needs_review", "run_live"):
+            presence.note_listener(request.auth, task)
+        raise
+
+
+@router.get("/tasks/{task}/runs", response=gives(replies.Listing[replies.Run]))
+def list_runs(request: Request, task: str, page: Query[Page], unended: bool = False) -> HttpResponse:
+    found = reading.with_handoffs(read_task(request, task))
+    found = found.filter(ended_at=None) if unended else found
+    return respond(request, listing(found, page, lambda rows: map(_run, rows), key="number"))
+
+
+@router.get("/tasks/{task}/runs/{run}", response=gives(replies.Run))
+def get_run(request: Request, task: str, run: str) -> HttpResponse:
+    return respond(request, _run(reading.one_of(reading.with_handoffs(read_task(request, task)), run)))
+
+
+@router.post("/tasks/{task}/runs/{run}/end", response=gives(replies.State))
+def end_run(request: Request, task: str, run: str, body: RunEnd = RunEnd()) -> HttpResponse:
+    return answer(request, runs.end(caller(request), task, run, body))
+
+
+@router.post("/tasks/{task}/steps", response=gives(replies.Go, 201))
+def add_steps(request: Request, task: str, body: Steps) -> HttpResponse:
+    return answer(request, steps.add(caller(request), task, body.root))

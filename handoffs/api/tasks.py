@@ -1,0 +1,132 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.utils import timezone
+from ninja import Query, Router
+
+from handoffs.api import replies
+from handoffs.api.calls import Request, absolute, answer, caller, no_body, read_task, respond
+from handoffs.api.lists import Page, listing
+from handoffs.api.replies import gives
+from handoffs.models import Event, Task
+from handoffs.reads import readiness, search
+from handoffs.reads.tasks import tasks_in
+from handoffs.rules import access
+from handoffs.rules.refusals import Invalid
+from handoffs.rules.states import TaskState
+from handoffs.rules.times import stamp
+from handoffs.rules.visible import storable
+from handoffs.writes import imports, presence, revisions, tasks
+from handoffs.writes.schemas.tasks import Import, NewTask, Reason, Revision, TaskPatch
+
+router = Router(tags=["tasks"])
+
+
+def _task(request: Request, task: Task) -> dict[str, Any]:
+    return {
+        "id": task.key,
+        "title": task.title,
+        "state": task.state,
+        "revision": task.revision,
+        "budget": task.budget,
+        "budget_left": task.budget_left,
+        "stall": task.stall,
+        "review": task.policy,
+        "handover_tokens": task.handover_tokens,
+        "roles": task.role_names,
+        "check": task.agreed_check or None,
+        "url": absolute(request, task.get_absolute_url()),
+    }
+
+
+def _event(event: Event) -> dict[str, Any]:
+    columns = {column: getattr(event, column) for column in ("seq", "type", "actor", "actor_kind", "hash", "data")}
+    return columns | {"at": stamp(event.at)}
+
+
+@router.post("/tasks", response=gives(replies.CreatedTask, 201))
+def create_task(request: Request, body: NewTask) -> HttpResponse:
+    return answer(request, tasks.create(caller(request), body))
+
+
+@router.get("/tasks", response=gives(replies.Listing[replies.Task]))
+def list_tasks(
+    request: Request, page: Query[Page], state: TaskState | None = None, ready: bool = False, waiting: bool = False
+) -> HttpResponse:
+    """`ready` keeps the tasks whose next run could start and has something new to see. A runner adds `waiting`."""
+    found = tasks_in([request.auth.project_id])
+    found = found.filter(state=state) if state else found
+    if not ready:
+        return respond(request, listing(found, page, lambda rows: (_task(request, task) for task in rows)))
+    if waiting and request.auth.may(access.RUN):
+        presence.note_listener(request.auth)
+    now, roles = timezone.now(), dict[int, list[str]]()
+    body = listing(
+        readiness.maybe_ready(found),
+        page,
+        lambda rows: (_task(request, task) | {"ready_roles": roles[task.pk]} for task in rows),
+        keep=lambda task: roles.setdefault(task.pk, readiness.ready_roles(task, now)),
+    )
+    return respond(request, body)
+
+
+@router.get("/tasks/{task}", response=gives(replies.Task))
+def get_task(request: Request, task: str) -> HttpResponse:
+    return respond(request, _task(request, read_task(request, task)))
+
+
+@router.patch("/tasks/{task}", response=gives(replies.Task))
+def edit_task(request: Request, task: str, body: TaskPatch) -> HttpResponse:
+    tasks.edit(caller(request), task, body)
+    return get_task(request, task)
+
+
+@router.post("/tasks/{task}/revisions", response=gives(replies.Revised, 200, 201))
+def revise(request: Request, task: str, body: Revision) -> HttpResponse:
+    return answer(request, revisions.revise(caller(request), task, body))
+
+
+@router.post("/tasks/{task}/stop", response=gives(replies.State))
+def stop(request: Request, task: str, body: Reason = Reason()) -> HttpResponse:
+    return answer(request, tasks.stop(caller(request), task, body))
+
+
+@router.post("/tasks/{task}/resume", response=gives(replies.State))
+def resume(request: Request, task: str, body: Reason = Reason()) -> HttpResponse:
+    return answer(request, tasks.resume(caller(request), task, body))
+
+
+@router.post("/tasks/{task}/finish", response=gives(replies.State))
+def finish(request: Request, task: str, body: Reason = Reason()) -> HttpResponse:
+    return answer(request, tasks.finish(caller(request), task, body))
+
+
+@router.post("/tasks/{task}/dismiss-stall", response=gives(replies.Shape))
+def dismiss_stall(request: Request, task: str) -> HttpResponse:
+    no_body(request)
+    return answer(request, tasks.dismiss_stall(caller(request), task))
+
+
+@router.get("/tasks/{task}/events", response=gives(replies.Listing[replies.Event]))
+def list_events(request: Request, task: str, page: Query[Page]) -> HttpResponse:
+    events = read_task(request, task).events.all()
+    return respond(request, listing(events, page, lambda rows: map(_event, rows), key="seq"))
+
+
+@router.get("/tasks/{task}/search", response=gives(replies.Listing[replies.Hit]))
+def search_task(request: Request, task: str, q: str, page: Query[Page]) -> HttpResponse:
+    if not q.strip():
+        raise Invalid({"q": "Give the words to look for."})
+    hits = search.search(read_task(request, task), storable(q[:1000]), page.after, page.limit + 1)
+    following = str(page.after + page.limit) if len(hits) > page.limit else None
+    return respond(request, {"items": [vars(hit) for hit in hits[: page.limit]], "next": following})
+
+
+@router.post("/imports", response=gives(replies.Imported, 201))
+def import_as_new_task(request: Request, body: Import) -> HttpResponse:
+    return answer(request, imports.into_new_task(caller(request), body))
+
+
+@router.post("/tasks/{task}/imports", response=gives(replies.Imported, 201))
+def import_into_task(request: Request, task: str, body: Import) -> HttpResponse:
+    return answer(request, imports.into_task(caller(request), task, body))

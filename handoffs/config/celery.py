@@ -1,0 +1,32 @@
+import os
+
+from celery import Celery
+from django.conf import settings
+
+SWEEP_SECONDS = 1.0
+
+# Celery lets these override any configuration, and in this shell they may be the user's own application's.
+for variable in [name for name in os.environ if name.startswith("CELERY_")]:
+    del os.environ[variable]
+
+# A write must not wait on a broker that is down: the sweep will find its job.
+_REDIS_OPTIONS = {"socket_connect_timeout": 1.0, "max_retries": 0}
+_MEMORY_OPTIONS = {"polling_interval": 0.05}
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handoffs.config.settings")
+app = Celery("handoffs", include=["handoffs.jobs.tasks"])
+app.conf.update(
+    broker_url=settings.HANDOFFS_REDIS_URL or "memory://localhost",
+    broker_transport_options=_REDIS_OPTIONS if settings.HANDOFFS_REDIS_URL else _MEMORY_OPTIONS,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    task_default_queue="handoffs",
+    task_ignore_result=True,
+    worker_prefetch_multiplier=0,
+    worker_enable_remote_control=bool(settings.HANDOFFS_REDIS_URL),
+    worker_hijack_root_logger=False,
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={"sweep": {"task": "handoffs.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 10}}},
+)
+# Without this, every other thread would get an unconfigured app.
+app.set_default()

@@ -1,0 +1,15 @@
+"""Celery's worker and beat as threads of the web process, for the set-up that has no Redis."""
+
+import threading
+
+from celery.beat import Service
+from celery.worker import WorkController
+
+from handoffs.config.celery import app
+
+
+def start_jobs() -> None:
+    app.loader.import_default_modules()
+    worker = WorkController(app=app, pool_cls="solo", without_gossip=True, without_mingle=True, without_heartbeat=True)
+    threading.Thread(target=worker.start, name="worker", daemon=True).start()
+    threading.Thread(target=Service(app).start, name="beat", daemon=True).start()

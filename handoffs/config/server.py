@@ -1,0 +1,139 @@
+"""`handoffs serve`: migrates, then runs the pages, the API and, without Redis, the jobs."""
+
+import getpass
+import http.client
+import multiprocessing
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+from filelock import FileLock, Timeout
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from handoffs.client.home import ADDRESS_FILE
+from handoffs.config.environment import WEB_THREADS
+from handoffs.config.startup import StartupError, load_django, prepare
+
+_EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def serve(host: str, port: int, *, demo: bool = False) -> None:
+    ip = _free_address(host, port)
+    reachable = _EVERY_INTERFACE.get(ip, host)
+    authority = f"[{reachable}]" if ":" in reachable else reachable
+    if not os.environ.get("HANDOFFS_ALLOWED_HOSTS"):
+        os.environ["HANDOFFS_ALLOWED_HOSTS"] = "*" if ip in _EVERY_INTERFACE else authority
+    load_django()
+    lock = _lock_data_folder()
+    prepare()
+    local_url = f"http://{authority}:{port}"
+    (settings.HANDOFFS_HOME / ADDRESS_FILE).write_text(local_url)
+    welcome = _welcome(settings.HANDOFFS_URL or local_url, demo)
+    connection.close()
+    if connection.vendor == "postgresql":
+        connection.close_pool()  # type: ignore[attr-defined]
+
+    server = Granian(
+        "handoffs.config.wsgi:application",
+        address=ip,
+        port=port,
+        interface=Interfaces.WSGI,
+        websockets=False,
+        blocking_threads=WEB_THREADS,
+        backpressure=1024,
+        workers_kill_timeout=3,
+        log_level=LogLevels.error,
+    )
+    try:
+        server.serve(target_loader=partial(_load_application, reachable, port, welcome), wrap_loader=False)
+    finally:
+        if lock:
+            lock.release()
+
+
+def _free_address(host: str, port: int) -> str:
+    """Checked here, because granian would share a port that is in use with whoever holds it."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        socket.create_server(address, family=family).close()
+    except (OSError, OverflowError) as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        raise StartupError(
+            f"Cannot listen on {host} port {port}: {reason.partition(' (')[0]}. Choose another with --port."
+        ) from None
+    return str(address[0])
+
+
+def _lock_data_folder() -> FileLock | None:
+    if connection.vendor == "postgresql":
+        return None
+    lock = FileLock(settings.HANDOFFS_HOME / "serve.lock")
+    try:
+        lock.acquire(timeout=2)
+    except Timeout:
+        detail = f"Another server is using {settings.HANDOFFS_HOME}. Stop it, or set HANDOFFS_HOME to another folder."
+        raise StartupError(detail) from None
+    return lock
+
+
+def _welcome(url: str, demo: bool) -> str:
+    from handoffs.config import demo as demo_task
+    from handoffs.writes import people
+
+    owner = people.ensure_owner(_account_name())
+    if demo:
+        demo_task.create_once(owner)
+    lines = [
+        f"Handoffs is running at {url}, with its data in {settings.HANDOFFS_HOME}.",
+        f"Sign in as {owner.username} with this link, which works once:",
+        "",
+        f"  {url}{people.create_signin_path(owner.username)}",
+        "",
+    ]
+    if settings.HANDOFFS_REDIS_URL:
+        lines.append("Jobs go to Redis: run `handoffs worker` and `handoffs beat` too.")
+    return "\n".join(lines)
+
+
+def _account_name() -> str:
+    try:
+        name = getpass.getuser()
+    except (KeyError, OSError):
+        return "owner"
+    return "owner" if name == "root" else name
+
+
+def _load_application(host: str, port: int, welcome: str) -> Callable[..., Any]:
+    """Runs in granian's worker process."""
+    from handoffs.config.wsgi import application
+
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_announce_when_up, args=(host, port, welcome), daemon=True).start()
+    return application
+
+
+def _exit_with_parent() -> None:
+    """Otherwise a killed server would leave its worker serving."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _announce_when_up(host: str, port: int, welcome: str) -> None:
+    while True:
+        with suppress(OSError, http.client.HTTPException):
+            probe = http.client.HTTPConnection(host, port, timeout=5)
+            probe.request("GET", "/healthz", headers={"Host": "localhost", "Connection": "close"})
+            probe.getresponse().read()
+            print(welcome, flush=True)
+            return
+        time.sleep(0.05)

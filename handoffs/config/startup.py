@@ -1,0 +1,63 @@
+"""Gets Django and the database ready for a command that runs on the server."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+_MIGRATION_LOCK = 0x68616E646F6666
+
+
+class StartupError(Exception):
+    """Its message is for the person at the terminal."""
+
+
+def load_django() -> None:
+    # Not setdefault: this shell may belong to the user's own Django project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "handoffs.config.settings"
+    try:
+        django.setup()
+    except (ImproperlyConfigured, OSError) as error:
+        raise StartupError(str(error)) from None
+
+
+def prepare() -> None:
+    """Loads Django, and brings the database up to date."""
+    load_django()
+    from handoffs.models import triggers
+
+    try:
+        with _one_at_a_time():
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, interactive=False)
+            elif not triggers.installed(connection):
+                triggers.install(connection)
+    except DatabaseError as error:
+        where = "HANDOFFS_DATABASE_URL" if connection.vendor == "postgresql" else connection.settings_dict["NAME"]
+        raise StartupError(f"The database ({where}) cannot be used: {error}") from None
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    if connection.vendor != "postgresql":
+        with FileLock(settings.HANDOFFS_HOME / "migrate.lock"):
+            yield
+        return
+    # Outside the pool, which would hide the reason for a failed connection behind a time-out.
+    import psycopg
+
+    try:
+        guard = psycopg.connect(**{"connect_timeout": 10, **connection.get_connection_params()})
+    except psycopg.Error as error:
+        raise DatabaseError(error) from None
+    with guard:
+        guard.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+        yield

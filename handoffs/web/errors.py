@@ -1,0 +1,32 @@
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from handoffs.rules.refusals import Refusal
+
+
+def _page(request: HttpRequest, status: int, heading: str, detail: str) -> HttpResponse:
+    return render(request, "error.html", {"heading": heading, "detail": detail}, status=status)
+
+
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    if refusal.code == "not_found":
+        return not_found(request, refusal)
+    return _page(request, refusal.status, "That was not done", refusal.detail)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _page(request, 404, "Page not found", "It does not exist, or belongs to a project that you are not in.")
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        detail = "This server does not answer to that name. Set HANDOFFS_URL or HANDOFFS_ALLOWED_HOSTS to allow it."
+        return HttpResponse(detail, status=400, content_type="text/plain")
+    if isinstance(exception, RequestDataTooBig):
+        return _page(request, 413, "That is too large", "A form is limited to 5 MB. Nothing was saved.")
+    return _page(request, 400, "That could not be read", "Go back, reload the page and try again.")
+
+
+def expired_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return _page(request, 403, "That form has expired", "Nothing was saved. Go back, reload the page and try again.")

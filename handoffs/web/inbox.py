@@ -1,0 +1,2 @@
+def badge(request: object) -> dict[str, int]:
+    return {}

@@ -1,0 +1,39 @@
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django_htmx.http import HttpResponseClientRedirect
+
+from handoffs.rules.refusals import Refusal
+from handoffs.web import errors
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+class PageMiddleware:
+    """What every page shares: the content security policy, and how refusals and an expired sign-in look."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        if request.path.startswith("/api/"):
+            return response
+        to_signin = response.status_code == 302 and response["Location"].startswith(reverse(settings.LOGIN_URL))
+        if to_signin and request.headers.get("HX-Request"):
+            # The whole page must go there, not the panel that asked.
+            page = urlsplit(request.headers.get("HX-Current-URL", "/"))
+            response = HttpResponseClientRedirect(redirect_to_login(page.path).url)
+        response["Content-Security-Policy"] = _POLICY
+        response.setdefault("Cache-Control", "no-store")
+        return response
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        return errors.refused(request, exception) if isinstance(exception, Refusal) else None

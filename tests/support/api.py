@@ -1,0 +1,92 @@
+"""The API as the tests speak it: through Django's test client, with a real token."""
+
+import json
+from dataclasses import dataclass, replace
+
+from django.test import Client
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    body: dict
+
+    def __getitem__(self, name):
+        assert self.status < 300, self.body
+        return self.body[name]
+
+    @property
+    def refusal(self):
+        return self.status, self.body.get("code")
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """One token. `on(task)` makes paths relative to a task, and `in_run(run)` names a run."""
+
+    token: str
+    prefix: str = ""
+    run: str = ""
+
+    def on(self, task):
+        return replace(self, prefix=f"/tasks/{task}")
+
+    def in_run(self, run):
+        return replace(self, run=run)
+
+    def send(self, method, path, data=b"", key=None):
+        headers = {"Authorization": f"Bearer {self.token}", "Handoffs-Run": self.run, "Idempotency-Key": key}
+        headers = {name: value for name, value in headers.items() if value}
+        return Client().generic(method, f"/api/v1{self.prefix}{path}", data, "application/json", headers=headers)
+
+    def call(self, method, path, body=None, key=None):
+        response = self.send(method, path, b"" if body is None else json.dumps(body), key)
+        return Answer(response.status_code, response.json())
+
+    def get(self, path=""):
+        return self.call("GET", path)
+
+    def post(self, path, body=None, key=None):
+        return self.call("POST", path, body, key)
+
+    def patch(self, body):
+        return self.call("PATCH", "", body)
+
+    def add(self, kind, text, **fields):
+        return self.post("/records", {"kind": kind, "text": text, **fields})["ref"]
+
+    def handover(self):
+        return self.get("/handover")["text"]
+
+    def findings(self):
+        return [(finding["code"], finding["ref"]) for finding in self.get("/handover")["findings"]]
+
+    def start(self, **body):
+        """Starts a run, and returns the speaker that names it."""
+        return self.in_run(self.post("/runs", body)["run"])
+
+    def approve(self, handoff):
+        return self.post(f"/handoffs/{handoff['number']}/approve", {"digest": handoff["digest"]})
+
+    def revise(self, **body):
+        return self.post("/revisions", {"base_revision": self.get()["revision"], "source": "a test", **body})
+
+
+@dataclass(frozen=True)
+class Cast:
+    """One speaker for each role, and an admin of another project."""
+
+    agent: Speaker
+    reviewer: Speaker
+    buyer: Speaker
+    lead: Speaker
+    admin: Speaker
+    outsider: Speaker
+    id: str = ""
+
+    def on(self, task):
+        return Cast(**{role: speaker.on(task) for role, speaker in vars(self).items() if role != "id"}, id=task)
+
+    def new_task(self, goal="The export holds every row.", **fields):
+        """A buyer creates a task. Returns the cast with paths relative to it."""
+        return self.on(replace(self.buyer, prefix="").post("/tasks", {"goal": goal, **fields})["id"])

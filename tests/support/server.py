@@ -1,0 +1,81 @@
+"""The product as real processes: on SQLite alone, or on PostgreSQL with Redis, a worker and beat."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from tests.support import services
+
+HANDOFFS = str(Path(sys.executable).with_name("handoffs"))
+
+
+class Server:
+    def __init__(self, folder, executable=HANDOFFS, **variables):
+        self.folder, self.executable, self.processes = Path(folder), executable, {}
+        self.port = services.free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.env = {
+            "PATH": f"{Path(executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "HOME": str(self.folder),
+            "HANDOFFS_HOME": str(self.folder / "data"),
+            **variables,
+        }
+
+    def spawn(self, name, *arguments):
+        with (self.folder / f"{name}.log").open("w") as log:
+            command = [self.executable, name, *arguments]
+            self.processes[name] = subprocess.Popen(
+                command, env=self.env, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
+            )
+
+    def log(self, name="serve"):
+        return (self.folder / f"{name}.log").read_text()
+
+    def serve(self, *arguments):
+        """Starts the web server, and returns the sign-in link that it prints."""
+        self.spawn("serve", "--port", str(self.port), *arguments)
+
+        def link():
+            assert self.processes["serve"].poll() is None, self.log()
+            return re.search(r"http\S+/signin/\S+", self.log())
+
+        self.signin_link = services.eventually(link, seconds=60)[0]
+        return self.signin_link
+
+    def kill(self, name):
+        process = self.processes.pop(name)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    def close(self):
+        for name in list(self.processes):
+            self.kill(name)
+
+    def command(self, *arguments):
+        done = subprocess.run([self.executable, *arguments], env=self.env, capture_output=True, text=True, timeout=60)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def token(self, role, name=None, project="default"):
+        return self.command("token", "create", "--role", role, "--name", name or role, "--project", project)
+
+
+@contextmanager
+def running_server(folder, *arguments, team=services.ON_POSTGRESQL):
+    with ExitStack() as stack:
+        variables = {}
+        if team:
+            variables["HANDOFFS_DATABASE_URL"] = stack.enter_context(services.scratch_database())
+            variables["HANDOFFS_REDIS_URL"] = stack.enter_context(services.scratch_redis())
+        server = Server(folder, **variables)
+        stack.callback(server.close)
+        server.serve(*arguments)
+        if team:
+            server.spawn("worker")
+            server.spawn("beat")
+        yield server

@@ -1,0 +1,82 @@
+"""The outside programs that some tests need. A missing one skips them, except in CI, where it fails them."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from functools import cache
+from urllib.parse import urlsplit
+
+import psycopg
+import pytest
+
+ON_POSTGRESQL = os.environ.get("HANDOFFS_TEST_DATABASE") == "postgresql"
+POSTGRESQL_URL = os.environ.get("HANDOFFS_TEST_POSTGRESQL_URL", "postgresql://localhost/postgres")
+
+
+def unavailable(reason):
+    if os.environ.get("CI"):
+        pytest.fail(f"{reason} In CI nothing may be skipped.", pytrace=False)
+    pytest.skip(reason)
+
+
+def program(*names):
+    return next(filter(None, map(shutil.which, names)), None) or unavailable(f"{names[0]} is not installed.")
+
+
+@cache
+def why_no_postgresql():
+    try:
+        psycopg.connect(POSTGRESQL_URL, connect_timeout=3).close()
+    except psycopg.Error as error:
+        return f"PostgreSQL cannot be reached ({str(error).splitlines()[0]}). Set HANDOFFS_TEST_POSTGRESQL_URL."
+    return ""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=30):
+    """Waits for a truthy value and returns it. The limit only ends a hang: it is no measure of speed."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Still false after {seconds} s: {condition}"
+        time.sleep(0.05)
+    return value
+
+
+@contextmanager
+def scratch_database():
+    """The URL of a new, empty PostgreSQL database."""
+    if reason := why_no_postgresql():
+        unavailable(reason)
+    name = f"handoffs_scratch_{secrets.token_hex(4)}"
+    with psycopg.connect(POSTGRESQL_URL, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        try:
+            yield urlsplit(POSTGRESQL_URL)._replace(path=f"/{name}").geturl()
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def scratch_redis(port=None):
+    """The URL of a Redis of our own, so that a test may flush or stop it."""
+    port = port or free_port()
+    command = [program("redis-server", "valkey-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as redis:
+        try:
+            eventually(lambda: _listening(port))
+            yield f"redis://127.0.0.1:{port}/0"
+        finally:
+            redis.kill()
