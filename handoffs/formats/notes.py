@@ -1,0 +1,56 @@
+"""Reads a handoff note into records. Every line ends up in one; what cannot be placed is a note."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from handoffs.formats.binary import refuse_known_binary
+from handoffs.formats.errors import UnreadableFile
+from handoffs.formats.json_notes import json_blocks, refuse_transcript
+from handoffs.formats.outline import outline, promote_entry_lines
+from handoffs.formats.placing import place
+from handoffs.formats.records import missing_parts, record_bodies, settle
+from handoffs.formats.scanning import scan
+from handoffs.formats.spelling import Spelling
+from handoffs.formats.text import decode
+from handoffs.formats.titles import take_title
+
+MAX_NOTE_BYTES = 1024 * 1024
+
+# A note copied out of a chat often comes inside one fence.
+_FENCED_NOTE = re.compile(r"(`{3,}+)(?:markdown|md|json|text|yaml)\n(.*)\n\1", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Note:
+    title: str | None
+    records: list[dict[str, Any]]
+    missing: list[str]
+
+
+def read_note(data: bytes) -> Note:
+    """Raises UnreadableFile, with the cause and the remedy, for a file that is no note."""
+    if len(data) > MAX_NOTE_BYTES:
+        raise _too_large(data)
+    text = decode(data).strip("\n")
+    if fenced := _FENCED_NOTE.fullmatch(text.strip()):
+        text = fenced[2]
+    refuse_transcript(text)
+    blocks = json_blocks(text)
+    if blocks is None:
+        blocks = scan(text)
+    promote_entry_lines(blocks)
+    title, blocks = take_title(blocks)
+    drafts = place(outline(blocks), Spelling(blocks))
+    if not drafts:
+        raise UnreadableFile("The note is empty but for a title or markup. Add at least a line such as `Goal: ...`.")
+    settle(drafts)
+    return Note(title, record_bodies(drafts), missing_parts(drafts))
+
+
+def _too_large(data: bytes) -> UnreadableFile:
+    # Most files this large are not notes at all, and that is the more useful thing to hear.
+    start = data[:MAX_NOTE_BYTES]
+    refuse_known_binary(start)
+    refuse_transcript(start.decode("utf-8-sig", errors="replace"))
+    return UnreadableFile("The file is too large: a note may be at most 1 MB. Cut it down to what the next run needs.")
