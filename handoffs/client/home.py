@@ -5,6 +5,8 @@ import sys
 
 # In the data folder: the address of the server that last ran on it.
 ADDRESS_FILE = "server-url"
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
+DEFAULT_URL = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 
 
 def data_folder() -> str:
@@ -17,3 +19,12 @@ def data_folder() -> str:
     else:
         base = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
     return os.path.join(base, "handoffs")
+
+
+def local_address() -> str:
+    """Empty if no server has run on the data folder."""
+    try:
+        with open(os.path.join(data_folder(), ADDRESS_FILE), encoding="utf-8") as file:
+            return file.read().strip()
+    except OSError:
+        return ""

@@ -1,0 +1,69 @@
+"""Everything that the command prints. Results go to standard output, and remarks to standard error."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from handoffs.rules.visible import one_line, reveal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from handoffs.client.errors import Problem
+
+
+def exact(text: str) -> None:
+    """UTF-8 and nothing added, whatever the locale and the platform's line ends."""
+    # An unbuffered stream may take only a part at a time.
+    unwritten = memoryview(text.encode(errors="backslashreplace"))
+    while unwritten:
+        unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+    sys.stdout.buffer.flush()
+
+
+def say(*lines: str) -> None:
+    """Agents wrote much of this, so nothing in it may drive the terminal."""
+    exact("".join(f"{_harmless(line)}\n" for line in lines))
+
+
+def remark(*lines: str) -> None:
+    sys.stderr.write("".join(f"{_harmless(line)}\n" for line in lines))
+    sys.stderr.flush()
+
+
+def _harmless(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    # `reveal` keeps a carriage return, with which a line could write over itself.
+    return reveal(text).replace("\r\n", "\n").replace("\r", r"\r")
+
+
+def say_json(value: object) -> None:
+    exact(json.dumps(value) + "\n")
+
+
+def result(as_json: bool, value: object, *lines: str) -> None:
+    if as_json:
+        say_json(value)
+    else:
+        say(*lines)
+
+
+def report(problem: Problem, *, as_json: bool = False) -> None:
+    if as_json:
+        say_json(problem.document)
+    else:
+        url = problem.extra.get("url")
+        remark(f"handoffs: {problem.detail}", *([str(url)] if url else []))
+
+
+def columns(rows: Iterable[Sequence[object]]) -> list[str]:
+    cells = [[one_line(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,131 @@
+"""The commands that run where the data is. They alone load Django, and only once their options are read."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from handoffs.cli import output
+from handoffs.cli.parsing import CommandLine
+from handoffs.client.errors import Problem
+from handoffs.client.home import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL, local_address
+from handoffs.rules.access import PEOPLE, Role
+from handoffs.rules.refusals import Refusal
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    from handoffs.config.startup import StartupError
+
+    try:
+        yield
+    except StartupError as error:
+        raise Problem("cannot_start", " ".join(str(error).split())) from None
+    except Refusal as refusal:
+        raise Problem(refusal.code, refusal.detail, refusal.status) from None
+
+
+def _add_project(line: CommandLine) -> None:
+    line.add_argument("--project", default="default", help="created if need be (default: %(default)s)")
+
+
+def serve(line: CommandLine) -> None:
+    line.add_argument("--host", default=DEFAULT_HOST, help="the address to listen on (default: %(default)s)")
+    line.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s")
+    line.add_argument("--demo", action="store_true", help="add a stalled task to review")
+    args = line.parse()
+    if not 0 < args.port < 2**16:
+        line.error("Give a port from 1 to 65535")
+    from handoffs.config import server
+
+    with _plain_errors():
+        server.serve(args.host, args.port, demo=args.demo)
+
+
+def signin(line: CommandLine) -> None:
+    line.add_argument("name", metavar="NAME")
+    args = line.parse()
+    from handoffs.config import commands
+
+    with _plain_errors():
+        path = commands.signin_path(args.name)
+    output.say((os.environ.get("HANDOFFS_URL", "").strip() or local_address() or DEFAULT_URL).rstrip("/") + path)
+
+
+def add_member(line: CommandLine) -> None:
+    line.add_argument("name", metavar="NAME")
+    choices = [role.value for role in PEOPLE]
+    line.add_argument("--role", action="extend", nargs="+", choices=choices, required=True, help="one or more")
+    _add_project(line)
+    args = line.parse()
+    from handoffs.config import commands
+
+    with _plain_errors():
+        name, roles = commands.add_member(args.name, args.project, [Role(role) for role in args.role])
+    output.say(f"{name} is {', '.join(roles)} in {args.project}. `handoffs signin` prints a link to sign in with.")
+
+
+def mint_token(role: Role, name: str, project: str) -> str:
+    from handoffs.config import commands
+
+    with _plain_errors():
+        return commands.create_token(role, name, project)
+
+
+def create_token(line: CommandLine) -> None:
+    line.add_argument("--role", choices=[role.value for role in Role], required=True)
+    line.add_argument("--name", required=True, help="of the agent, or of the person, who is created if need be")
+    _add_project(line)
+    args = line.parse()
+    output.say(mint_token(Role(args.role), args.name, args.project))
+
+
+def list_tokens(line: CommandLine) -> None:
+    line.parse()
+    from handoffs.config import commands
+
+    with _plain_errors():
+        tokens = commands.tokens()
+    output.say(*output.columns([("ID", "PROJECT", "ROLE", "NAME", "CREATED", "STATE"), *tokens]))
+
+
+def revoke_token(line: CommandLine) -> None:
+    line.add_argument("id", metavar="ID", type=int, help="from `handoffs token list`")
+    args = line.parse()
+    from handoffs.config import commands
+
+    with _plain_errors():
+        commands.revoke_token(args.id)
+    output.say(f"Token {args.id} is revoked.")
+
+
+def verify(line: CommandLine) -> int:
+    line.parse()
+    from handoffs.config import commands
+
+    tasks = events = broken = 0
+    with _plain_errors():
+        for verdict in commands.verdicts():
+            tasks, events, broken = tasks + 1, events + verdict.events, broken + bool(verdict.problems)
+            output.say(*(f"{verdict.task}: {problem}" for problem in verdict.problems))
+    checked = f"{output.count(tasks, 'task')} and {output.count(events, 'event')}"
+    output.say(f"Checked {checked}: {output.count(broken, 'broken ledger') if broken else 'all intact'}.")
+    return 1 if broken else 0
+
+
+def worker(line: CommandLine) -> None:
+    line.add_argument("--concurrency", type=int, default=2, metavar="N", help="processes (default: %(default)s)")
+    args = line.parse()
+    if args.concurrency < 1:
+        line.error("Give a concurrency of 1 or more")
+    from handoffs.config import commands
+
+    with _plain_errors():
+        commands.run_worker(args.concurrency)
+
+
+def beat(line: CommandLine) -> None:
+    line.parse()
+    from handoffs.config import commands
+
+    with _plain_errors():
+        commands.run_beat()

@@ -1,0 +1,106 @@
+"""Django's side of the commands that run on the server. Models can be imported only once Django is loaded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+
+from handoffs.config.startup import StartupError, load_django, prepare
+from handoffs.rules.access import Role
+from handoffs.rules.visible import storable
+
+if TYPE_CHECKING:
+    from handoffs.reads.verify import Verdict
+
+
+@contextmanager
+def _database() -> Iterator[None]:
+    prepare()
+    try:
+        yield
+    except DatabaseError as error:
+        raise StartupError(f"The database failed: {error}") from None
+    finally:
+        _disconnect()
+
+
+def _disconnect() -> None:
+    """A pool's threads and sockets survive neither a fork nor the interpreter's exit."""
+    connection.close()
+    if connection.vendor == "postgresql":
+        connection.close_pool()  # type: ignore[attr-defined]
+
+
+def signin_path(name: str) -> str:
+    with _database():
+        from handoffs.writes import people
+
+        return people.create_signin_path(storable(name))
+
+
+def add_member(name: str, project_name: str, roles: list[Role]) -> tuple[str, list[str]]:
+    """The person's name as saved, and every role that they now hold in the project."""
+    with _database():
+        from handoffs.writes import people
+
+        name = people.valid_name(name, "name")
+        project = people.ensure_project(project_name)
+        held = people.ensure_member(name, project, *roles).memberships.filter(project=project)
+        return name, sorted(held.values_list("role", flat=True))
+
+
+def create_token(role: Role, name: str, project_name: str) -> str:
+    with _database():
+        from handoffs.writes import people
+
+        return people.create_token(role, name, project_name)
+
+
+def tokens() -> list[tuple[int, str, str, str, str, str]]:
+    """The id, project, role, name, day of creation and state of each."""
+    with _database():
+        from handoffs.models import Token
+
+        return [
+            (t.pk, t.project.name, t.role, t.name, f"{t.created_at:%Y-%m-%d}", "revoked" if t.revoked_at else "active")
+            for t in Token.objects.select_related("project").order_by("pk")
+        ]
+
+
+def revoke_token(token_id: int) -> None:
+    with _database():
+        from handoffs.writes import people
+
+        people.revoke_token(token_id)
+
+
+def verdicts() -> Iterator["Verdict"]:
+    with _database():
+        from handoffs.reads.verify import verify_all
+
+        yield from verify_all()
+
+
+def run_worker(concurrency: int) -> None:
+    _run_celery("worker", f"--concurrency={concurrency}", "--without-gossip", "--without-mingle", "--without-heartbeat")
+
+
+def run_beat() -> None:
+    _run_celery("beat")
+
+
+def _run_celery(program: str, *options: str) -> None:
+    load_django()
+    if not settings.HANDOFFS_REDIS_URL:
+        raise StartupError(
+            f"`handoffs {program}` needs Redis: set HANDOFFS_REDIS_URL. Without it, `handoffs serve` runs the jobs."
+        )
+    prepare()
+    _disconnect()
+    from handoffs.config.celery import app
+
+    print(f"The {program} is starting.", flush=True)
+    if status := app.start(["--quiet", program, *options]):
+        raise StartupError(f"The {program} stopped with status {status}.")
