@@ -12,4 +12,4 @@ def start_jobs() -> None:
     app.loader.import_default_modules()
     worker = WorkController(app=app, pool_cls="solo", without_gossip=True, without_mingle=True, without_heartbeat=True)
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
-    threading.Thread(target=Service(app).start, name="beat", daemon=True).start()
+    threading.Thread(target=Service(app, scheduler_cls=app.conf.beat_scheduler).start, name="beat", daemon=True).start()
