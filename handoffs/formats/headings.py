@@ -12,6 +12,7 @@ LONGEST_HEADING = 160
 _NUMBERING = re.compile(r"^\W*(?:\d{1,2}(?:\.\d{1,2})*[.)、]?\s|\d{1,2}[.、]|[ivx]{1,4}\.\s|[一二三四五六七八九十]、)")
 _SESSION_SUFFIX = re.compile(r" (?:(?:in |for )?(?:thi|next) session|so far|today)$")
 _PARTS = re.compile(r"[()（）\[\]:：/&,|—–]| - | (?:and|und|et|y|e|for|from|pour|para|für) ", re.IGNORECASE)
+_TRANSLATED = re.compile(r"([^(（]+)[(（]([^)）]+)[)）]")
 _KEY = re.compile(r"([^:：`\n]{1,48})(?:：\s*|:(?:\s+|$|(?=[^\x00-\x7f])))")
 _TIGHT_KEY = re.compile(r"([^\W\d][\w ]{1,30}):(?=[^\W\d])")
 
@@ -40,6 +41,8 @@ def family_named(text: str) -> Family | None:
     name = _fold(text)
     if name in _FAMILIES:
         return _FAMILIES[name]
+    if (translated := _TRANSLATED.fullmatch(text)) and family_named(translated[1]) is family_named(translated[2]):
+        return family_named(translated[1])
     name = _SESSION_SUFFIX.sub("", name)
     return _FAMILIES.get(name) or _FAMILIES.get(" ".join(word for word in name.split() if word not in _FILLERS))
 

@@ -12,16 +12,17 @@ from handoffs.formats.families import GOALS, PLANS
 from handoffs.formats.headings import family_named
 from handoffs.formats.inline import plain
 from handoffs.formats.scanning import scan, spaced
+from handoffs.formats.text import tidy
 
 MAX_DEPTH = 50
 
 # An object is a tuple of pairs, which keeps repeated keys. Numbers stay as they were typed.
 Json: TypeAlias = "str | bool | list[Json] | tuple[tuple[str, Json], ...] | None"
 
-_START = re.compile(r'((?:[^\n{\["]{1,120}\n+){0,3}?)\s*+(?=\{\s*["}]|\[\s*[{"\]])')
+_START = re.compile(r'((?:[^\n{\["]{1,120}+\n++){0,3}?)\s*+(?=\{\s*["}]|\[\s*[{"\]])')
 _TRANSCRIPT = re.compile(
     r'"(?:role|type|from|sender)"\s*:\s*"(?:assistant|gemini|model|gpt|session_meta|response_item|tool_use)"'
-    r'|"role"\s*:\s*"user"\s*,\s*"(?:content|parts)"'
+    r'|"role"\s*:\s*"user"\s*,\s*"(?:content|parts)"|"tool_calls"\s*:\s*\['
 )
 _DECODER = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str, strict=False)
 _TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} levels deep. Flatten it, or write the note as text."
@@ -75,6 +76,8 @@ def _blocks(value: Json, depth: int) -> Iterator[Block]:
 
 
 def _member_blocks(name: str, value: Json, depth: int) -> Iterator[Block]:
+    if depth > MAX_DEPTH:
+        raise UnreadableFile(_TOO_DEEP)
     if value in ([], (), ""):
         yield Block(Shape.LINE, f"{name}: none")
     elif isinstance(value, tuple | list) or "\n" in _text(value):
@@ -111,5 +114,5 @@ def _is_flat(value: Json) -> bool:
 def _text(value: Json) -> str:
     if isinstance(value, str):
         # Escapes can spell characters that no database stores.
-        return re.sub("[\x00\ud800-\udfff]", "\ufffd", value).replace("\r\n", "\n")
+        return tidy(re.sub("[\ud800-\udfff]", "\ufffd", value))
     return json.dumps(value)

@@ -61,7 +61,8 @@ class _Placer:
         start = len(self.drafts)
         self.place_all(blocks, scope.under(crumb))
         if not crumb.shown:
-            self._add(Draft("note", crumb.text, scope.context))
+            text = f"Latest entry: {crumb.text}" if crumb.is_latest_entry else crumb.text
+            self._add(Draft("note", text, scope.context))
             self.drafts.insert(start, self.drafts.pop())
 
     def _place_section(self, block: Block, scope: Scope, is_latest: bool | None) -> None:

@@ -71,7 +71,7 @@ def _choose_next_check(drafts: list[Draft]) -> None:
 def missing_parts(drafts: list[Draft]) -> list[str]:
     """A note that says "Constraints: none" has answered; one that says "Goal: none" still lacks a goal."""
     kinds = {draft.kind for draft in drafts}
-    families = {draft.family for draft in drafts}
+    families = {draft.family for draft in drafts if draft.family}
     present = {
         "goal": "goal" in kinds,
         "constraints": "constraint" in kinds or Family.CONSTRAINTS in families,

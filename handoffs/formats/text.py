@@ -15,24 +15,32 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _LEGACY_ENCODINGS = ["cp932", "euc_jp", "gb18030", "big5", "cp949", "cp1251", "koi8_r", "cp1253", "cp1255", "cp1256"]
+_WESTERN_PUNCTUATION = "‘’“”„«»–—…•·¡¿€°\xa0".encode("cp1252")
 _NEWLINE = re.compile("\r\r?\n|[\r\x0b\x0c\x85\u2028\u2029]")
 # Terminal output pasted into a note brings bells, backspaces and escapes, so those do not count.
 _CONTROL = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f]")
-_NOT_TEXT = re.compile("[\x00\x1a\ufeff]")
+_NOT_TEXT = re.compile(r"[\x00\x1a\ufeff]|\x1b\[[\d;]{0,40}[mK]")
 
 
 def decode(data: bytes) -> str:
-    """The file's text, composed (NFC) and with LF line ends. Raises UnreadableFile if it is empty or binary."""
+    """The file's text, with LF line ends. Raises UnreadableFile if it is empty or binary."""
     refuse_known_binary(data)
     text = _decode_unicode(data)
     if text is None:
         _refuse_control_characters(data.decode("latin-1"))
         text = _decode_legacy(data)
     _refuse_control_characters(text)
-    text = _NOT_TEXT.sub("", _NEWLINE.sub("\n", text))
+    text = tidy(text)
     if not text.strip():
         raise UnreadableFile("The file is empty. Check that it was saved, and that it is the one you meant.")
-    return unicodedata.normalize("NFC", text)
+    return text
+
+
+def tidy(text: str) -> str:
+    """Evens out what editors and terminals add: line ends, padding, colour codes and decomposed accents."""
+    text = _NOT_TEXT.sub("", _NEWLINE.sub("\n", text)).replace("\xa0", " ")
+    # In pieces, since composing a long run of accents takes quadratic time.
+    return re.sub(r"\S{1,256}", lambda piece: unicodedata.normalize("NFC", piece[0]), text)
 
 
 def _refuse_control_characters(text: str) -> None:
@@ -75,7 +83,8 @@ def _decode_unmarked_utf16(data: bytes) -> str | None:
 def _decode_legacy(data: bytes) -> str:
     # Western text has its accents one or two at a time. Detectors mistake such text for its neighbours.
     high_runs = re.findall(rb"[\x80-\xff]+", data)
-    if sum(len(run) for run in high_runs if len(run) > 2) * 4 <= sum(map(len, high_runs)):
+    foreign = sum(len(run) for run in high_runs if len(run.translate(None, _WESTERN_PUNCTUATION)) > 2)
+    if foreign * 4 <= sum(map(len, high_runs)):
         return data.decode("cp1252", errors="replace")
 
     from charset_normalizer import from_bytes

@@ -60,14 +60,15 @@ def _is_title(block: Block, rest: list[Block], plain_allowed: bool) -> bool:
 def _is_title_heading(heading: Block, rest: list[Block]) -> bool:
     family, exact = recognise(heading.text)
     peers = [block for block in rest if block.shape is Shape.HEADING and block.depth <= heading.depth]
+    is_stacked = is_dated(heading.text) and any(peer.depth == heading.depth and is_dated(peer.text) for peer in peers)
+    if is_stacked and not (peers[0] is rest[0] and is_dated(rest[0].text)):
+        return False
     if peers and peers[0] is rest[0]:
         return not exact or family in NEUTRAL
-    if is_dated(heading.text) and any(peer.depth == heading.depth and is_dated(peer.text) for peer in peers):
-        return False
     if family not in NEUTRAL:
         # "Next steps for the export" over a list says what the list is; over sections it names the note.
         return not exact and heading.depth == 1 and not peers and _opens_a_section(rest[0])
-    return heading.depth == 1 or (not peers and not exact and _opens_a_section(rest[0]))
+    return heading.depth == 1 or (not peers and not exact and any(map(_opens_a_section, rest)))
 
 
 def _opens_a_section(block: Block) -> bool:

@@ -133,7 +133,7 @@ CUES = (
     (Family.FAILED, r"\b(failed (attempt|approach)|dead end|did ?n[o]?t work\b)|失败的|失敗した"),
     (Family.SHELVED, r"\b(shelved|abandoned|cancell?ed|deferred|postponed|superseded|obsolete|on hold)\b|搁置|見送"),
     (Family.SHELVED, r"^(old|previous|earlier|original|rejected) (plan|next step|todo|approach)"),
-    (Family.DONE, r"^(completed|finished|done|resolved)\b|\b(done|completed|finished|fixed|resolved)$|已完成|完了済"),
+    (Family.DONE, r"^(completed|finished|done|resolved)\b|\b(done|completed?|finished|fixed|resolved)$|已完成|完了済"),
     (
         Family.NEXT_STEPS,
         r"\bnext (step|action)\b|\bnachste schritte|\bprochaine etape|\bproximo pass?o\b|下一步|次のステップ",
@@ -143,4 +143,6 @@ CUES = (
     (Family.FILES, r"^key file\b"),
 )
 # A cue beside one of these is a condition or a denial: "Not fixed", "Once done".
-CUE_SPOILERS = r"\b(not|isnt|never|be|get|when|once|after|before|until|if|partly|partially|half|almost|nearly)\b"
+CUE_SPOILERS = (
+    r"\b(not|isnt|never|auto|to|be|get|when|once|after|before|until|if|partly|partially|half|almost|nearly)\b"
+)
