@@ -1,3 +1,89 @@
+"""Template filters and tags. They are built in, so no template loads them."""
+
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import urlencode
+
 from django import template
+from django.template import Context
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
+
+from handoffs.rules.times import stamp
+from handoffs.rules.visible import reveal, without_colour
+from handoffs.web import task_acts
+from handoffs.web.act import Act
+from handoffs.web.forms import POLICIES
+from handoffs.web.visit import new_form_key
 
 register = template.Library()
+
+
+@register.filter
+def visible(text: object) -> str:
+    """For all text that someone else wrote: the reader must see every character that a model would."""
+    return reveal(str(text))
+
+
+@register.filter
+def terminal(output: str) -> str:
+    return reveal(without_colour(output))
+
+
+@register.filter
+def moment(value: datetime | str) -> SafeString:
+    """In UTC, until the page's script puts it in the reader's zone."""
+    at = datetime.fromisoformat(value) if isinstance(value, str) else value
+    return format_html(
+        '<time datetime="{}" data-local>{}</time>', stamp(at), f"{at.astimezone(UTC):%d %b %Y, %H:%M} UTC"
+    )
+
+
+@register.filter
+def elapsed(at: datetime) -> SafeString:
+    words = timesince(at, depth=1) if (timezone.now() - at).total_seconds() >= 60 else "less than a minute"
+    return format_html('<time datetime="{}">{}</time>', stamp(at), words)
+
+
+@register.filter
+def policy_name(policy: str) -> str:
+    return POLICIES[policy]
+
+
+@register.simple_tag
+def form_key() -> SafeString:
+    return format_html('<input type="hidden" name="form_key" value="{}">', new_form_key())
+
+
+@register.inclusion_tag("parts/act_button.html", takes_context=True)
+def act_button(context: Context, act: Act | str, slot: str = "", ref: str = "", **options: Any) -> dict[str, Any]:
+    """A button for an act, if this person may do it. Its form opens in the element whose id is `slot`."""
+    chosen = task_acts.ACTS[act] if isinstance(act, str) else act
+    task, handoff, actor = context["task"], context.get("handoff"), context.get("actor")
+    on_task = task_acts.ACTS.get(chosen.name) is chosen
+    url = (
+        reverse("task-act", args=[task.key, chosen.name])
+        if on_task
+        else reverse("record-act", args=[task.key, ref, chosen.name])
+    )
+    if handoff:
+        place = {"tab": "left-out"} if context.get("tab") == "left-out" else {}
+        url += f"?{urlencode({'handoff': handoff.number, **place})}"
+    return {
+        "act": chosen,
+        "url": url,
+        "slot": slot,
+        "ref": ref,
+        "label": chosen.label,
+        "allowed": actor is None or actor.may(chosen.right),
+        "csrf_token": context.get("csrf_token"),
+        **options,
+    }
+
+
+@register.inclusion_tag("parts/ref.html", takes_context=True)
+def ref_link(context: Context, ref: str, slot: str = "", label: str = "") -> dict[str, Any]:
+    return {"ref": ref, "url": reverse("record", args=[context["task"].key, ref]), "slot": slot, "label": label}

@@ -1,1 +1,22 @@
-urlpatterns: list[object] = []
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+
+from handoffs.web import account, acting, inbox, new_task, review, tasks
+
+urlpatterns = [
+    path("", inbox.page, name="inbox"),
+    path("signin/", account.SignIn.as_view(), name="signin"),
+    path("signin/<str:secret>/", account.by_link),
+    path("signout/", LogoutView.as_view(), name="signout"),
+    path("account/", account.page, name="account"),
+    path("projects/<int:project>/policy/", account.set_policy, name="project-policy"),
+    path("tasks/", tasks.listing, name="tasks"),
+    path("tasks/new/", new_task.page, name="new-task"),
+    path("tasks/<str:task>/", tasks.page, name="task"),
+    path("tasks/<str:task>/do/<slug:name>/", acting.act, name="task-act"),
+    path("tasks/<str:task>/records/<str:ref>/", tasks.record, name="record"),
+    path("tasks/<str:task>/records/<str:ref>/<slug:name>/", acting.act, name="record-act"),
+    path("tasks/<str:task>/runs/<str:key>/", tasks.run, name="run"),
+    path("tasks/<str:task>/handoffs/<int:number>/", review.page, name="handoff"),
+    path("tasks/<str:task>/handoffs/<int:number>/status/", review.status, name="handoff-status"),
+]

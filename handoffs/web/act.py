@@ -1,0 +1,75 @@
+"""An act is one thing that a person can do to a task or a record: its words, its form, and the rule that it calls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils import timezone
+
+from handoffs.models import Handoff, Task
+from handoffs.reads.handover import present
+from handoffs.reads.tasks import declared_role
+from handoffs.rules.access import WRITE, Right
+from handoffs.rules.facts import Fact
+from handoffs.rules.kinds import Kind
+from handoffs.rules.visible import one_line
+from handoffs.web.forms import Form
+from handoffs.writes import revisions
+from handoffs.writes.ledger import Caller
+from handoffs.writes.schemas.base import parse
+from handoffs.writes.schemas.tasks import Revision
+
+_MOST_CHOICES = 30
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What an act is done to, by whom, and from which handoff's page."""
+
+    caller: Caller
+    task: Task
+    handoff: Handoff | None
+    record: Fact | None = None
+
+    @property
+    def fact(self) -> Fact:
+        assert self.record, "Only acts on a record ask for one."
+        return self.record
+
+    @property
+    def role(self) -> str:
+        return self.handoff.role if self.handoff else declared_role(self.task, None)
+
+    def revise(self, **body: Any) -> None:
+        where = f"reviewing handoff {self.handoff.number}" if self.handoff else "on the task's page"
+        head = {"base_revision": self.task.revision, "source": f"{self.caller.actor.name}, {where}"}
+        revisions.revise(self.caller, self.task.key, parse(Revision, head | body))
+
+    def offer(self, form: Form, field: str, *kinds: Kind) -> None:
+        """Fills a field with the records of these kinds that the run would read, or drops it if there are none."""
+        shown = present(self.task, self.role, timezone.now()).handover.shown
+        facts = [entry.fact for entry in shown if entry.fact.kind in kinds][-_MOST_CHOICES:]
+        form.fields[field].choices = {f.ref: f"{f.ref} {one_line(f.text[:120])}" for f in facts}  # type: ignore[attr-defined]
+        if not facts:
+            del form.fields[field]
+
+
+@dataclass(frozen=True)
+class Act:
+    name: str
+    label: str
+    perform: Callable[[Subject, dict[str, Any]], str]  # returns what to tell the person
+    right: Right = WRITE
+    form: type[Form] = Form
+    hint: str = ""
+    button: str = ""
+    fits: Callable[[Fact], bool] = lambda fact: True
+    prepare: Callable[[Subject, Form], None] = lambda subject, form: None
+    at_once: bool = False  # harmless or easily undone, so one click does it
+
+
+def labelled(label: str) -> Callable[[Subject, Form], None]:
+    def prepare(subject: Subject, form: Form) -> None:
+        form.fields["text"].label = label
+
+    return prepare

@@ -1,0 +1,144 @@
+"""What people type. Limits and formats are checked by the input schemas, which the API shares."""
+
+import re
+from typing import Any
+
+from django import forms
+
+from handoffs.rules.kinds import kind_name
+from handoffs.rules.policy import Policy
+from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.rules.visible import storable
+
+POLICIES = {
+    Policy.ALWAYS.value: "Every handoff",
+    Policy.FLAGGED.value: "Only handoffs with a new finding",
+    Policy.NEVER.value: "None",
+}
+_RECLASSIFIABLE = (
+    "goal", "criterion", "constraint", "next_check", "work", "decision", "observation", "hypothesis", "question", "note"
+)  # fmt: skip
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
+_GROUPED_NUMBER = re.compile(r"\d{1,3}([,. ])\d{3}(\1\d{3})*")
+
+
+class Line(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        return storable(super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class Words(Line):
+    widget = forms.Textarea(attrs={"rows": 3})
+
+
+class Lines(Words):
+    """One item a line; a pasted list keeps its items and loses its bullets."""
+
+    def clean(self, value: Any) -> list[str]:
+        return [item for line in super().clean(value).split("\n") if (item := _BULLET.sub("", line).strip())]
+
+
+class Verbs(Line):
+    def clean(self, value: Any) -> list[str]:
+        return str(super().clean(value)).replace(",", " ").split()
+
+
+class Count(forms.IntegerField):
+    widget = forms.TextInput(attrs={"inputmode": "numeric"})
+
+    def to_python(self, value: Any) -> int | None:
+        """A whole number has no decimals, so 2,000 and 2.000 can only mean two thousand."""
+        typed = str(value or "").strip()
+        return super().to_python(re.sub(r"\D", "", typed) if _GROUPED_NUMBER.fullmatch(typed) else typed)
+
+
+class Form(forms.Form):
+    template_name = "parts/fields.html"
+    # Where a schema's name for a field differs from the form's.
+    renamed: dict[str, str] = {}
+
+    def add_refusal(self, refusal: Refusal) -> None:
+        if not isinstance(refusal, Invalid):
+            self.add_error(None, refusal.detail)
+            return
+        for place, message in refusal.errors.items():
+            names = (self.renamed.get(part, part) for part in place.split("."))
+            self.add_error(next((name for name in names if name in self.fields), None), message)
+
+
+class TextForm(Form):
+    text = Words()
+    renamed = {"comment": "text"}
+
+
+class ReasonForm(Form):
+    reason = Words(label="Why?", required=False)
+
+
+class ConstraintForm(Form):
+    text = Words(label="The rule")
+    paths = Lines(label="Only for these paths", required=False, help_text="One a line, such as export/**")
+
+
+class VerdictForm(Form):
+    evidence = forms.MultipleChoiceField(label="What shows it?", required=False, widget=forms.CheckboxSelectMultiple)
+    reason = Words(label="In your words", required=False)
+
+
+class NextCheckForm(Form):
+    text = Words(label="What should the run check first?")
+    command = Line(label="Command", required=False)
+    separates = forms.MultipleChoiceField(
+        label="Which explanations does it tell apart?", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    depends_on = forms.MultipleChoiceField(
+        label="Which evidence does it rest on?", required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+
+class KindForm(Form):
+    kind = forms.ChoiceField(label="This is really", choices={k: kind_name(k).capitalize() for k in _RECLASSIFIABLE})
+
+
+class BudgetForm(Form):
+    steps = Count(required=False, help_text="Tool calls, over all runs. Empty means no limit.")
+    minutes = Count(required=False)
+    tokens = Count(required=False)
+    cost = forms.FloatField(required=False)
+
+
+class SettingsForm(Form):
+    title = Line()
+    review = forms.ChoiceField(
+        label="Which handoffs need a person's review?", required=False, choices={"": "As the project says", **POLICIES}
+    )
+    handover_tokens = Count(label="Size of the handover, in tokens")
+
+
+class ProjectForm(Form):
+    project = forms.TypedChoiceField(coerce=int)
+
+    def offer_projects(self, projects: dict[int, str]) -> None:
+        field = self.fields["project"]
+        field.choices = projects  # type: ignore[attr-defined]
+        if len(projects) == 1:
+            field.initial, field.widget = next(iter(projects)), forms.HiddenInput()
+
+
+class NewTaskForm(ProjectForm):
+    goal = Words(label="Goal", help_text="What is true when the task is done?")
+    criteria = Lines(label="How will you know?", required=False, help_text="One criterion a line.")
+    constraints = Lines(label="Rules to keep", required=False, help_text="One a line. No reset ever drops them.")
+    command = Line(label="Agreed check", required=False, help_text="A command that passes once it is done.")
+    allow = Verbs(label="Allowed actions", required=False, help_text="Such as git.push, report.*")
+    forbid = Verbs(label="Forbidden actions", required=False, help_text="Anything else needs a person's approval.")
+    steps = Count(label="Budget in steps", required=False, help_text="Tool calls, over all runs.")
+    review = SettingsForm.base_fields["review"]
+
+
+class ImportForm(ProjectForm):
+    note = forms.FileField(label="Handoff note", allow_empty_file=True, help_text="Markdown or plain text, up to 1 MB.")
+
+
+class PolicyForm(Form):
+    review = forms.ChoiceField(label="Which handoffs need a person's review?", choices=POLICIES)

@@ -1,0 +1,52 @@
+"""The small figures beside a task: the budget left, and the agreed check's score by attempt."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from handoffs.models import Task
+from handoffs.reads.review import scored_attempts
+from handoffs.rules.budget import figure
+
+_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 244, 12, 68
+_MOST_LABELS = 6
+
+
+@dataclass(frozen=True)
+class Point:
+    x: int
+    y: int
+    ref: str
+    score: str
+    labelled: bool
+
+
+def gauges(task: Task) -> dict[str, Any]:
+    budget = [
+        {
+            "unit": unit,
+            "left": left,
+            "cap": task.budget[unit],
+            "words": f"{figure(left)} of {figure(task.budget[unit])}",
+        }
+        for unit, left in task.budget_left.items()
+    ]
+    return {"budget": budget, "chart": _chart(task)}
+
+
+def _chart(task: Task) -> dict[str, Any] | None:
+    attempts = scored_attempts(task)
+    if len(attempts) < 2:
+        return None
+    scores = [attempt.fields["score"] for attempt in attempts]
+    low, high, last = min(0, *scores), max(0, *scores), len(attempts) - 1
+    points = [
+        Point(
+            x=_LEFT + (_RIGHT - _LEFT) * at // last,
+            y=round(_BOTTOM - (_BOTTOM - _TOP) * (score - low) / ((high - low) or 1)),
+            ref=attempt.ref,
+            score=f"{score:g}",
+            labelled=len(attempts) <= _MOST_LABELS or at in (0, last),
+        )
+        for at, (attempt, score) in enumerate(zip(attempts, scores, strict=True))
+    ]
+    return {"points": points, "low": f"{low:.4g}", "high": f"{high:.4g}" if high > low else ""}

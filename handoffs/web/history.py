@@ -1,0 +1,84 @@
+"""The ledger in sentences."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from handoffs.models import Event
+from handoffs.rules.kinds import kind_name
+
+Data = dict[str, Any]
+_VERBS = {
+    "close": "closed {ref}",
+    "done": "marked {ref} done",
+    "progress": "reported progress on {ref}",
+    "recheck": "rechecked {ref}",
+    "refute": "marked {ref} refuted",
+    "confirm": "marked {ref} confirmed",
+    "answer": "answered {ref}",
+    "pin": "pinned {ref}",
+    "unpin": "unpinned {ref}",
+    "supersede": "replaced {ref}",
+    "overdue": "found {ref} past its date",
+    "compare": "found the file {ref} {status}",
+    "revise": "made the requirement {ref} {status}",
+}
+_SETTINGS = {"title": "title", "review": "review policy", "handover_tokens": "handover's size"}
+
+
+def sentence(event: Event) -> str:
+    describe = _SENTENCES.get(event.type)
+    told = describe(event.data) if describe else event.type.replace("_", " ")
+    return told if told[0].isupper() else f"{event.actor} {told}"
+
+
+def _because(words: str, reason: str) -> str:
+    return f"{words}: {reason[:300]}" if reason else words
+
+
+def _added(data: Data) -> str:
+    records = data["records"]
+    if len(records) == 1:
+        return _because(f"added the {kind_name(records[0]['kind'])} {records[0]['ref']}", records[0]["text"])
+    counts = Counter(record["kind"] for record in records)
+    return f"added {', '.join(f'{count} {kind_name(kind, count)}' for kind, count in counts.items())}"
+
+
+def _changed(data: Data) -> str:
+    return _VERBS.get(data["verb"], "changed {ref}").format(ref=data["ref"], status=data["set"].get("status"))
+
+
+def _approved(data: Data) -> str:
+    if waiver := data["handoff"].get("waiver"):
+        return f"The policy approved handoff {data['number']}, because {waiver}"
+    return f"approved handoff {data['number']}"
+
+
+def _steps(data: Data) -> str:
+    first, last = data["first"], data["last"]
+    return f"took step {first}" if first == last else f"took steps {first} to {last}"
+
+
+_SENTENCES: dict[str, Callable[[Data], str]] = {
+    "task_created": lambda data: "created the task",
+    "task_changed": lambda data: f"changed the {' and the '.join(_SETTINGS.get(name, name) for name in data['task'])}",
+    "task_stopped": lambda data: _because("stopped the task", data["reason"]),
+    "task_resumed": lambda data: _because("resumed the task", data["reason"]),
+    "task_finished": lambda data: _because("finished the task", data["reason"]),
+    "imported": lambda data: f"imported {data['name']}",
+    "revised": lambda data: f"made revision {data['task']['revision']} (asked by {data['source'][:300]})",
+    "records_added": _added,
+    "record_changed": _changed,
+    "workspace_seen": lambda data: f"reported the workspace at commit {data['state'].partition(':')[0][:12] or 'none'}",
+    "stall_dismissed": lambda data: "dismissed the stall",
+    "handoff_frozen": lambda data: f"Handoff {data['number']} was frozen",
+    "handoff_requested": lambda data: f"asked for handoff {data['number']} again",
+    "handoff_approved": _approved,
+    "handoff_sent_back": lambda data: _because(f"sent handoff {data['number']} back", data["handoff"]["comment"]),
+    "handoff_stale": lambda data: _because(
+        f"Handoff {data['number']} went out of date", data["handoff"]["stale_reason"]
+    ),
+    "run_started": lambda data: f"started a run from handoff {data['number']}",
+    "run_ended": lambda data: _because(f"Run {data['run_number']} ended", data["reason"]),
+    "steps_added": _steps,
+}

@@ -1,0 +1,207 @@
+"""The corrections that a person can make to one record."""
+
+from typing import Any
+
+from handoffs.reads.actors import Actor
+from handoffs.rules import access
+from handoffs.rules.facts import Fact
+from handoffs.rules.kinds import REQUIREMENTS, Kind, Relation, Status, kind_name
+from handoffs.web import forms
+from handoffs.web.act import Act, Subject, labelled
+from handoffs.writes import corrections, records
+from handoffs.writes.schemas.base import parse
+from handoffs.writes.schemas.records import Evidence, Recheck, Reclassification, Verdict, Wording
+
+Data = dict[str, Any]
+
+
+def _in_force(fact: Fact) -> bool:
+    return fact.kind in REQUIREMENTS and fact.status == Status.CURRENT
+
+
+def _correctable(fact: Fact) -> bool:
+    return not _in_force(fact) and fact.kind not in (Kind.CHECK, Kind.PERMISSION)
+
+
+def _confirm(on: Subject, data: Data) -> str:
+    on.revise(confirm=[on.fact.ref])
+    return f"{on.fact.ref} is now in force."
+
+
+def _refute(on: Subject, data: Data) -> str:
+    records.refute(on.caller, on.task.key, on.fact.ref, parse(Verdict, data))
+    return f"{on.fact.ref} is marked refuted."
+
+
+def _uphold(on: Subject, data: Data) -> str:
+    records.confirm(on.caller, on.task.key, on.fact.ref, parse(Verdict, data))
+    return f"{on.fact.ref} is marked confirmed."
+
+
+def _answer(on: Subject, data: Data) -> str:
+    records.answer(on.caller, on.task.key, on.fact.ref, parse(Wording, data))
+    return f"Your answer to {on.fact.ref} is saved."
+
+
+def _recheck(on: Subject, data: Data) -> str:
+    records.recheck(on.caller, on.task.key, on.fact.ref, Recheck())
+    return f"{on.fact.ref} is dated today."
+
+
+def _done(on: Subject, data: Data) -> str:
+    records.done(on.caller, on.task.key, on.fact.ref, Evidence())
+    return f"{on.fact.ref} is marked done."
+
+
+def _reword(on: Subject, data: Data) -> str:
+    new = corrections.reword(on.caller, on.task.key, on.fact.ref, parse(Wording, data))
+    return f"{on.fact.ref} is reworded as {new.body['ref']}."
+
+
+def _revise(on: Subject, data: Data) -> str:
+    on.revise(replace=[{"ref": on.fact.ref, **data}])
+    return f"{on.fact.ref} is replaced by your wording."
+
+
+def _reclassify(on: Subject, data: Data) -> str:
+    new = corrections.reclassify(on.caller, on.task.key, on.fact.ref, parse(Reclassification, data))
+    return f"{on.fact.ref} is now the {kind_name(data['kind'])} {new.body['ref']}."
+
+
+def _pin(on: Subject, data: Data) -> str:
+    records.pin(on.caller, on.task.key, on.fact.ref)
+    return f"{on.fact.ref} is pinned: no handover will leave it out."
+
+
+def _unpin(on: Subject, data: Data) -> str:
+    records.pin(on.caller, on.task.key, on.fact.ref, pinned=False)
+    return f"{on.fact.ref} is no longer pinned."
+
+
+def _close(on: Subject, data: Data) -> str:
+    records.close(on.caller, on.task.key, on.fact.ref)
+    return f"{on.fact.ref} is closed."
+
+
+def _remove(on: Subject, data: Data) -> str:
+    on.revise(remove=[on.fact.ref])
+    return f"{on.fact.ref} is no longer in force."
+
+
+def _offer_evidence(relation: Relation) -> Any:
+    def prepare(on: Subject, form: forms.Form) -> None:
+        on.offer(form, "evidence", Kind.CHECK, Kind.OBSERVATION)
+        form.initial["evidence"] = on.fact.linked(relation)
+
+    return prepare
+
+
+def _start_from_text(on: Subject, form: forms.Form) -> None:
+    form.fields["text"].label = "New wording"
+    form.initial["text"] = on.fact.text
+
+
+def _other_kinds(on: Subject, form: forms.Form) -> None:
+    field: Any = form.fields["kind"]
+    field.choices = [("", "Choose…"), *(choice for choice in field.choices if choice[0] != on.fact.kind)]
+
+
+_GONE = "Later handovers leave it out, and it cannot be reopened. It stays in the history."
+_ACTS = (
+    Act(
+        "confirm",
+        "Confirm",
+        _confirm,
+        access.CONSTRAIN,
+        fits=lambda fact: fact.status == Status.PROPOSED and fact.kind != Kind.PERMISSION,
+        at_once=True,
+    ),
+    Act(
+        "grant",
+        "Put in force",
+        _confirm,
+        access.REVISE,
+        hint="This permission will hold for every later run of the task.",
+        fits=lambda fact: fact.status == Status.PROPOSED and fact.kind == Kind.PERMISSION,
+    ),
+    Act(
+        "refute",
+        "Mark refuted",
+        _refute,
+        form=forms.VerdictForm,
+        hint="Every later run will read that this explanation is wrong.",
+        fits=lambda fact: fact.kind == Kind.HYPOTHESIS and fact.status != Status.REFUTED,
+        prepare=_offer_evidence(Relation.CONTRADICTED_BY),
+    ),
+    Act(
+        "answer",
+        "Answer",
+        _answer,
+        access.ANSWER,
+        forms.TextForm,
+        button="Save the answer",
+        fits=lambda fact: fact.kind == Kind.QUESTION and fact.status != Status.ANSWERED,
+        prepare=labelled("Your answer"),
+    ),
+    Act(
+        "recheck",
+        "Still true",
+        _recheck,
+        fits=lambda fact: fact.kind == Kind.OBSERVATION and fact.status == Status.EXPIRED,
+        at_once=True,
+    ),
+    Act(
+        "uphold",
+        "Mark confirmed",
+        _uphold,
+        form=forms.VerdictForm,
+        fits=lambda fact: fact.kind == Kind.HYPOTHESIS and fact.status != Status.CONFIRMED,
+        prepare=_offer_evidence(Relation.SUPPORTED_BY),
+    ),
+    Act("reword", "Reword", _reword, access.CORRECT, forms.TextForm, "", "Save", _correctable, _start_from_text),
+    Act(
+        "revise",
+        "Reword",
+        _revise,
+        access.REVISE,
+        forms.TextForm,
+        hint="This revises the requirements.",
+        button="Save",
+        fits=lambda fact: _in_force(fact) and fact.kind != Kind.PERMISSION,
+        prepare=_start_from_text,
+    ),
+    Act(
+        "reclassify", "Reclassify", _reclassify, access.CORRECT, forms.KindForm, "", "Save", _correctable, _other_kinds
+    ),
+    Act(
+        "done",
+        "Mark done",
+        _done,
+        hint="It will never be offered as open again.",
+        fits=lambda fact: fact.kind in (Kind.WORK, Kind.NEXT_CHECK) and fact.status != Status.DONE,
+    ),
+    Act(
+        "pin",
+        "Pin",
+        _pin,
+        access.PIN,
+        fits=lambda fact: not fact.pinned and fact.kind not in REQUIREMENTS,
+        at_once=True,
+    ),
+    Act("unpin", "Unpin", _unpin, access.PIN, fits=lambda fact: fact.pinned, at_once=True),
+    Act("close", "Close", _close, hint=_GONE, button="Close this record", fits=lambda fact: not _in_force(fact)),
+    Act(
+        "remove",
+        "Remove",
+        _remove,
+        access.REVISE,
+        hint="This revises the requirements. No later run will be held to it.",
+        button="Remove this requirement",
+        fits=lambda fact: _in_force(fact) and fact.kind != Kind.GOAL,
+    ),
+)
+ACTS = {act.name: act for act in _ACTS}
+
+
+def offered(fact: Fact, actor: Actor) -> list[Act]:
+    return [act for act in _ACTS if fact.live and act.fits(fact) and actor.may(act.right)]

@@ -1,0 +1,90 @@
+"""Each finding in a few words, with what the reviewer can do about it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from handoffs.models import Handoff
+from handoffs.reads.actors import Actor
+from handoffs.rules.facts import Fact
+from handoffs.rules.findings import BLOCKER, Finding
+from handoffs.rules.kinds import Kind
+from handoffs.web import record_acts, task_acts
+from handoffs.web.act import Act
+
+# A heading, and the acts that may mend it: on the finding's record if one of that name fits, else on the task.
+_KNOWN: dict[str, tuple[str, tuple[str, ...]]] = {
+    BLOCKER: ("Too long for a run to read.", ("settings",)),
+    "over_budget": ("Not everything fits.", ()),
+    "requirement_removed": ("A requirement is gone.", ("constraint",)),
+    "hidden_text": ("Hidden characters.", ("reword", "revise", "close")),
+    "budget_spent": ("The budget is spent.", ("budget",)),
+    "repeats_failed_attempt": ("The next check repeats a failed attempt.", ("next-check",)),
+    "stalled": ("The work has stalled.", ("dismiss-stall",)),
+    "no_next_check": ("No next check.", ("next-check",)),
+    "no_goal": ("No goal.", ("goal",)),
+    "proposed_requirement": ("Unconfirmed.", ("confirm", "grant", "close")),
+    "defaulted_question": ("Not answered.", ("answer", "close")),
+    "file_changed": ("A file has changed.", ("close",)),
+    "expired_observation": ("May be out of date.", ("recheck", "close")),
+    "untested_hypothesis": ("An untested belief.", ("refute", "close")),
+}
+_SHORT_LABELS = {("repeats_failed_attempt", "next-check"): "Replace it", ("no_next_check", "next-check"): "Suggest one"}
+
+
+@dataclass(frozen=True)
+class Remedy:
+    act: Act
+    label: str
+    ref: str = ""
+    refs: str = ""
+
+
+@dataclass(frozen=True)
+class Flag:
+    code: str
+    heading: str
+    text: str
+    ref: str = ""
+    blocks: bool = False
+    remedies: list[Remedy] = field(default_factory=list)
+
+
+def flags(handoff: Handoff, actor: Actor | None) -> list[Flag]:
+    """Proposed rules make one flag, confirmed in one click. Permissions, and rival goals, stay one by one."""
+    facts = {entry.fact.ref: entry.fact for entry in handoff.frozen.shown}
+    together = _confirmable_together(handoff, facts)
+    found = []
+    for finding in handoff.findings:
+        if finding["code"] != "proposed_requirement" or finding["ref"] not in together:
+            found.append(_flag(finding, facts.get(finding["ref"] or ""), actor))
+        elif finding["ref"] == together[0]:
+            act = task_acts.ACTS["confirm-all"]
+            remedies = [Remedy(act, f"Confirm all {len(together)}", refs=" ".join(together))]
+            text = f"No person has confirmed {', '.join(together)}. Read them below."
+            allowed = actor and actor.may(act.right)
+            found.append(Flag(finding["code"], "Proposed requirements.", text, remedies=remedies if allowed else []))
+    return found
+
+
+def _confirmable_together(handoff: Handoff, facts: dict[str, Fact]) -> list[str]:
+    proposed = [facts[f["ref"]] for f in handoff.findings if f["code"] == "proposed_requirement" and f["ref"] in facts]
+    rival_goals = sum(fact.kind == Kind.GOAL for fact in facts.values()) > 1
+    alone = {Kind.PERMISSION, Kind.GOAL} if rival_goals else {Kind.PERMISSION}
+    refs = [fact.ref for fact in proposed if fact.kind not in alone]
+    return refs if len(refs) > 1 else []
+
+
+def _flag(finding: Finding, fact: Fact | None, actor: Actor | None) -> Flag:
+    code = finding["code"]
+    heading, names = _KNOWN.get(code, (f"{code.replace('_', ' ').capitalize()}.", ()))
+    remedies = list(_remedies(code, names, fact, actor)) if actor else []
+    return Flag(code, heading, finding["text"], finding["ref"] or "", finding["severity"] == "blocker", remedies)
+
+
+def _remedies(code: str, names: tuple[str, ...], fact: Fact | None, actor: Actor) -> Iterator[Remedy]:
+    on_record = {act.name: act for act in record_acts.offered(fact, actor)} if fact else {}
+    for name in names:
+        if fact and name in on_record:
+            yield Remedy(on_record[name], on_record[name].label, fact.ref)
+        elif (act := task_acts.ACTS.get(name)) and actor.may(act.right):
+            yield Remedy(act, _SHORT_LABELS.get((code, name), act.label))

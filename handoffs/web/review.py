@@ -1,0 +1,136 @@
+"""The review page: can a fresh run safely start from this?"""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from handoffs.models import Handoff, Run
+from handoffs.reads import handoffs, inbox, review, runs
+from handoffs.reads.actors import Actor
+from handoffs.reads.handover import present
+from handoffs.reads.readiness import bring_up_to_date
+from handoffs.rules import access
+from handoffs.rules.changes import Difference, Mark, differences, word_marks
+from handoffs.rules.handover import MAX_BYTES
+from handoffs.rules.kinds import Kind
+from handoffs.rules.states import HandoffStatus, TaskState
+from handoffs.web import remedies, rows
+from handoffs.web.gauges import gauges
+from handoffs.web.tasks import history_of
+from handoffs.web.visit import actors_of, paged, person_of, visit
+from handoffs.writes import presence
+
+_TABS = ("review", "changes", "text", "left-out", "workspace", "history")
+_FINDINGS_AT_FIRST = 8
+
+
+@login_required
+@require_safe
+def page(request: HttpRequest, task: str, number: int) -> HttpResponse:
+    context = _standing(request, task, number)
+    handoff: Handoff = context["handoff"]
+    tab = tab if (tab := request.GET.get("tab")) in _TABS else "review"
+    # Only the version that is up for a decision can be corrected.
+    actor = context["actor"] if handoff.is_open else None
+    approved = handoffs.last_approved(handoff.task, handoff.role, before=handoff.number)
+    looked = review.last_looked_at(person_of(request), handoff)
+    presence.note_look(person_of(request), handoff)
+    baseline = looked if looked and (request.GET.get("since") == "look" or not approved) else approved
+    changes = differences(baseline.frozen, handoff.frozen) if baseline else []
+
+    context |= gauges(handoff.task) | {
+        "tab": tab,
+        "goal": next((entry.fact for entry in handoff.frozen.shown if entry.fact.kind == Kind.GOAL), None),
+        "approved": approved,
+        "looked": looked,
+        "baseline": baseline,
+        "changes": changes,
+        "correctable": actor is not None,
+    }
+    if tab == "review":
+        context |= _review_tab(handoff, actor, changes)
+    elif tab == "changes" and baseline:
+        context["other_changes"] = _changed_settings(baseline, handoff)
+    elif tab == "text":
+        context |= {"bytes": len(handoff.text.encode()), "max_bytes": MAX_BYTES}
+    elif tab == "left-out":
+        context |= _left_out_tab(request, handoff, actor)
+    elif tab == "history":
+        context |= history_of(request, handoff.task)
+    return render(request, "review/page.html", context)
+
+
+@login_required
+@require_safe
+def status(request: HttpRequest, task: str, number: int) -> HttpResponse:
+    """Polled. Says nothing while nothing has changed, so that the page is left alone."""
+    context = _standing(request, task, number)
+    if request.GET.get("seen") == context["signature"]:
+        return HttpResponse(status=204)
+    return render(request, "review/status.html", context)
+
+
+def _standing(request: HttpRequest, key: str, number: int) -> dict[str, Any]:
+    """Where the handoff stands now: all that the status strip and the decision box show."""
+    here, now = visit(request, key), timezone.now()
+    task = here.task
+    handoff = bring_up_to_date(handoffs.get_handoff(task, number), now)
+    newest = handoffs.latest(task, handoff.role)
+    newer = newest if newest and newest.number != handoff.number else None
+    awaits_agent = not newer and handoff.status in (HandoffStatus.APPROVED, HandoffStatus.SENT_BACK)
+    listening = awaits_agent and runs.someone_is_listening(task, now)
+    run: Run | None = handoff.run if handoff.status == HandoffStatus.STARTED else None
+    holder = runs.unended(task, handoff.role) if awaits_agent else None
+    decided = handoff.status not in (HandoffStatus.PENDING, HandoffStatus.STALE)
+    waiting = inbox.for_people(actors_of(request), now) if decided else ()
+    state = (handoff.status, task.state, newer and newer.number, listening, bool(holder), bool(task.exhausted))
+    return {
+        "task": task,
+        "handoff": handoff,
+        "actor": here.actor,
+        "newer": newer,
+        "run": run,
+        "holder": holder,
+        "awaits_agent": awaits_agent,
+        "listening": listening,
+        "active": task.state == TaskState.ACTIVE,
+        "may_review": here.actor.may(access.REVIEW),
+        "warnings": sum(not flag.blocks for flag in remedies.flags(handoff, None)),
+        "next_item": next((item for item in waiting if item.turn == inbox.Turn.YOURS), None),
+        "signature": "-".join(map(str, state)),
+    }
+
+
+def _review_tab(handoff: Handoff, actor: Actor | None, changes: list[Difference]) -> dict[str, Any]:
+    marks = {c.entry.fact.ref: "new" if c.what == "new" else "changed" for c in changes}
+    flags = remedies.flags(handoff, actor)
+    return {
+        "flags": flags[:_FINDINGS_AT_FIRST],
+        "more_flags": flags[_FINDINGS_AT_FIRST:],
+        "alarms": [change for change in changes if change.alarm],
+        "has_next_check": any(entry.fact.suggested for entry in handoff.frozen.shown),
+        "current_rules": handoff.revision == handoff.task.revision,
+        "groups": rows.grouped(handoff.frozen.shown, actor, marks),
+    }
+
+
+def _changed_settings(before: Handoff, after: Handoff) -> list[list[tuple[Mark, str]]]:
+    """The lines of the handover that belong to no record."""
+
+    def line(handoff: Handoff, start: str) -> str:
+        return next((line for line in handoff.text.split("\n") if line.startswith(start)), "")
+
+    pairs = [(line(before, start), line(after, start)) for start in ("Agreed check: ", "Budget: ")]
+    return [word_marks(old, new) for old, new in pairs if old != new and before.text and after.text]
+
+
+def _left_out_tab(request: HttpRequest, handoff: Handoff, actor: Actor | None) -> dict[str, Any]:
+    current = present(handoff.task, handoff.role, timezone.now()).handover
+    refs = set(handoff.left_out)
+    entries = [entry for entry in [*current.shown, *current.left_out] if entry.fact.ref in refs]
+    shown = paged(request, rows.in_page_order(entries))
+    return {"page": shown, "groups": rows.grouped(shown, actor), "closed_since": len(refs) - len(entries)}

@@ -1,0 +1,146 @@
+"""Records as the rows of a page, with what was observed kept apart from what is believed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from handoffs.reads.actors import Actor
+from handoffs.rules.facts import Fact
+from handoffs.rules.kinds import REQUIREMENTS, Kind, Relation, Status, kind_name
+from handoffs.rules.lines import AGENT_TEXT_LIMIT
+from handoffs.rules.sections import Entry, Section
+from handoffs.web import record_acts, task_acts
+from handoffs.web.act import Act
+
+_RULES = "What the run must achieve and keep to"
+_GROUPS = {
+    _RULES: (Section.GOAL, Section.CRITERIA, Section.CONSTRAINTS, Section.PERMISSIONS),
+    "Asked for, not in force": (Section.NOT_IN_FORCE,),
+    "Notes from people, and pinned records": (Section.PEOPLES_NOTES, Section.PINNED),
+    "Next check": (Section.NEXT_CHECK,),
+    "Observed": (Section.EVIDENCE,),
+    "Believed, not proved": (Section.NOT_FACTS,),
+    "Waiting": (Section.QUESTIONS, Section.BLOCKED),
+    "Open work": (Section.WORK,),
+    "Decided": (Section.DECISIONS,),
+    "Finished work, files and notes": (Section.BACKGROUND,),
+}
+_GROUP_OF = {section: heading for heading, sections in _GROUPS.items() for section in sections}
+# The acts that stand beside a record; the others wait in its menu.
+_PROMINENT = frozenset({"confirm", "grant", "refute", "answer", "recheck"})
+_BADGES: dict[str, tuple[str, str]] = {
+    Status.PROPOSED: ("unconfirmed", "warn"),
+    Status.BLOCKED: ("blocked", "warn"),
+    Status.EXPIRED: ("expired", "warn"),
+    Status.DEFAULTED: ("default, not an answer", "warn"),
+    Status.CHANGED: ("changed since", "warn"),
+    Status.REFUTED: ("refuted", "bad"),
+    Status.CONFIRMED: ("confirmed", "good"),
+    Status.ANSWERED: ("answered", "good"),
+    Status.DONE: ("done", "good"),
+    Status.SUPERSEDED: ("replaced", ""),
+    Status.CLOSED: ("closed", ""),
+}
+_RELATIONS = {
+    Relation.SUPPORTED_BY: "For",
+    Relation.CONTRADICTED_BY: "Against",
+    Relation.SEPARATES: "Tells apart",
+    Relation.DEPENDS_ON: "Rests on",
+    Relation.NEEDS: "Needs",
+    Relation.EVIDENCE: "Evidence",
+}
+_DETAILS = {
+    "answer": "Answer",
+    "reason": "Grounds",
+    "why": "Why",
+    "recommendation": "Recommended",
+    "default": "Default",
+    "last_step": "Last step",
+    "waiting_on": "Waiting on",
+    "locator": "At",
+}
+_MOST_REFS = 20
+
+
+@dataclass(frozen=True)
+class Row:
+    fact: Fact
+    acts: list[Act]
+    lead: Act | None = None
+    mark: str = ""  # "new" or "changed"
+
+    @property
+    def kind(self) -> str:
+        return kind_name(self.fact.kind)
+
+    @property
+    def cut(self) -> int:
+        """How much of the text a run reads, if not all of it."""
+        whole = self.fact.person or self.fact.kind in REQUIREMENTS or len(self.fact.text) <= AGENT_TEXT_LIMIT
+        return 0 if whole else AGENT_TEXT_LIMIT
+
+    @property
+    def badges(self) -> list[tuple[str, str]]:
+        fact, badges = self.fact, []
+        if fact.kind == Kind.CHECK:
+            badges.append((f"failed, exit {fact.fields['exit_code']}", "bad") if fact.failed else ("passed", "good"))
+        if fact.kind == Kind.CHECK and fact.status == Status.SUPERSEDED:
+            badges.append(("earlier attempt", ""))
+        elif fact.status in _BADGES:
+            badges.append(_BADGES[fact.status])
+        if fact.pinned:
+            badges.append(("pinned", ""))
+        return [*badges, (self.mark, "accent")] if self.mark else badges
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        fields = self.fact.fields
+        details = [(label, fields[name]) for name, label in _DETAILS.items() if fields.get(name)]
+        if rule := fields.get("rule"):
+            details.append(("Rule", "{field} {op} {value}".format_map(rule)))
+        return details
+
+    @property
+    def citations(self) -> list[tuple[str, list[str], int]]:
+        """A label, the first refs, and how many more there are. A hypothesis also says what it lacks."""
+        always = (Relation.SUPPORTED_BY, Relation.CONTRADICTED_BY) if self.fact.kind == Kind.HYPOTHESIS else ()
+        cited = {label: self.fact.linked(relation) for relation, label in _RELATIONS.items()}
+        wanted = {_RELATIONS[relation] for relation in always}
+        return [
+            (label, refs[:_MOST_REFS], max(0, len(refs) - _MOST_REFS))
+            for label, refs in cited.items()
+            if refs or label in wanted
+        ]
+
+
+@dataclass(frozen=True)
+class Group:
+    heading: str
+    rows: list[Row]
+
+    @property
+    def holds_rules(self) -> bool:
+        return self.heading == _RULES
+
+
+def row_of(fact: Fact, actor: Actor | None, mark: str = "") -> Row:
+    """With no actor, the row can only be read."""
+    acts = record_acts.offered(fact, actor) if actor else []
+    lead = acts[0] if acts and acts[0].name in _PROMINENT and fact.status != Status.CONFIRMED else None
+    if actor and fact.suggested:
+        lead = task_acts.ACTS["next-check"]
+    elif actor and fact.live and fact.kind == Kind.NOTE and fact.imported:
+        lead = record_acts.ACTS["reclassify"]
+    return Row(fact, [act for act in acts if act is not lead], lead, mark)
+
+
+def in_page_order(entries: Iterable[Entry]) -> list[Entry]:
+    headings = list(_GROUPS)
+    return sorted(entries, key=lambda entry: headings.index(_GROUP_OF[entry.section]))
+
+
+def grouped(entries: Iterable[Entry], actor: Actor | None, marks: dict[str, str] | None = None) -> list[Group]:
+    groups: dict[str, list[Row]] = {}
+    for entry in in_page_order(entries):
+        row = row_of(entry.fact, actor, (marks or {}).get(entry.fact.ref, ""))
+        groups.setdefault(_GROUP_OF[entry.section], []).append(row)
+    return [Group(heading, rows) for heading, rows in groups.items()]

@@ -1,0 +1,107 @@
+"""The list of tasks, a task's page, and the pages of its records and runs."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from handoffs.models import Task
+from handoffs.reads import handoffs, records, review, runs, task_list
+from handoffs.reads.handover import present
+from handoffs.reads.readiness import bring_up_to_date
+from handoffs.reads.tasks import declared_role
+from handoffs.rules import access
+from handoffs.rules.states import TaskState
+from handoffs.rules.visible import storable
+from handoffs.web import rows
+from handoffs.web.gauges import gauges
+from handoffs.web.history import sentence
+from handoffs.web.visit import actors_of, is_htmx, paged, visit
+
+_STATES = {"active": "Active", "stopped": "Stopped", "done": "Finished", "all": "All"}
+_RECENT_HANDOFFS = 30
+
+
+@login_required
+@require_safe
+def listing(request: HttpRequest) -> HttpResponse:
+    actors = actors_of(request)
+    state = state if (state := request.GET.get("state")) in _STATES else "active"
+    words = storable(request.GET.get("q", "")[:200]).strip()
+    found = task_list.matching(list(actors), None if state == "all" else state, words)
+    context = {
+        "page": paged(request, found),
+        "states": _STATES,
+        "state": state,
+        "words": words,
+        "several_projects": len(actors) > 1,
+        "may_create": any(actor.may(access.CREATE) for actor in actors.values()),
+    }
+    return render(request, "tasks/list.html", context)
+
+
+@login_required
+@require_safe
+def page(request: HttpRequest, task: str) -> HttpResponse:
+    here, now = visit(request, task), timezone.now()
+    found = here.task
+    tab = tab if (tab := request.GET.get("tab")) in ("closed", "history") else "records"
+    role = declared_role(found, request.GET.get("role"))
+    latest = handoffs.latest(found, role)
+    run = runs.unended(found, role)
+    context = gauges(found) | {
+        "task": found,
+        "actor": here.actor,
+        "tab": tab,
+        "role": role,
+        "latest": bring_up_to_date(latest, now) if latest else None,
+        "run": run,
+        "run_state": run.state_at(now) if run else None,
+        "active": found.state == TaskState.ACTIVE,
+    }
+    if tab == "records":
+        current = present(found, role, now).handover
+        shown = paged(request, rows.in_page_order([*current.shown, *current.left_out]), 100)
+        context |= {"page": shown, "groups": rows.grouped(shown, here.actor)}
+    elif tab == "closed":
+        shown = paged(request, found.records.filter(live=False).defer("output").order_by("-pk"))
+        closed = [rows.row_of(fact, None) for fact in review.facts_of(list(shown), now)]
+        context |= {
+            "page": shown,
+            "groups": [rows.Group("Closed and replaced, newest first", closed)] if closed else [],
+        }
+    else:
+        context |= history_of(request, found)
+    return render(request, "tasks/page.html", context)
+
+
+def history_of(request: HttpRequest, task: Task) -> dict[str, Any]:
+    events = paged(request, task.events.order_by("-seq"))
+    versions = task.handoffs.select_related("run").defer(*handoffs.BULKY, "text").order_by("-number")
+    return {
+        "page": events,
+        "events": [(event, sentence(event)) for event in events],
+        "versions": versions[:_RECENT_HANDOFFS] if events.number == 1 else [],
+    }
+
+
+@login_required
+@require_safe
+def record(request: HttpRequest, task: str, ref: str) -> HttpResponse:
+    here, in_place = visit(request, task), is_htmx(request)
+    evidence = review.evidence(records.get_record(here.task, ref), timezone.now())
+    row = rows.row_of(evidence.fact, None if in_place else here.actor)
+    context = {"task": here.task, "evidence": evidence, "row": row, "in_place": in_place}
+    return render(request, "parts/evidence.html" if in_place else "tasks/record.html", context)
+
+
+@login_required
+@require_safe
+def run(request: HttpRequest, task: str, key: str) -> HttpResponse:
+    found = visit(request, task).task
+    shown = runs.one_of(runs.with_handoffs(found), key)
+    context = {"task": found, "run": shown, "page": paged(request, shown.steps.order_by("number"))}
+    return render(request, "tasks/run.html", context | {"run_state": shown.state_at(timezone.now())})
