@@ -1,11 +1,14 @@
 import os
 
+import django
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
+from handoffs.config.bodies import Handler
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handoffs.config.settings")
-application = get_wsgi_application()
+django.setup(set_prefix=False)
+application = Handler()
 # Loads every view now, rather than during the first request.
 reverse("healthz")
 

@@ -1,0 +1,38 @@
+"""Django's WSGI handler, mended for two things that real clients do with a request's body."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django.core.handlers.wsgi import LimitedStream, WSGIHandler, WSGIRequest
+from django.http import HttpRequest, HttpResponseBase
+
+_MOST_DISCARDED = 64_000_000
+_PIECE = 1_000_000
+
+
+class _Request(WSGIRequest):
+    def __init__(self, environ: dict[str, Any]) -> None:
+        super().__init__(environ)
+        # Django takes a chunked body for an empty one. Its limit on a body's size still holds.
+        if environ.get("wsgi.input_terminated") and "HTTP_TRANSFER_ENCODING" in environ:
+            self._stream = LimitedStream(environ["wsgi.input"], sys.maxsize)
+
+
+class Handler(WSGIHandler):
+    request_class = _Request
+
+    def get_response(self, request: HttpRequest) -> HttpResponseBase:
+        response = super().get_response(request)
+        if response.status_code >= 400 and request.META.get("wsgi.input_terminated"):
+            _discard_rest(request.META["wsgi.input"].read)
+        return response
+
+
+def _discard_rest(read: Callable[[int], bytes]) -> None:
+    """Most clients send everything before they read, and would see a broken pipe instead of the refusal."""
+    with suppress(OSError):
+        for _ in range(_MOST_DISCARDED // _PIECE):
+            if not read(_PIECE):
+                return
