@@ -1,6 +1,8 @@
 import os
+from typing import Any
 
 from celery import Celery
+from celery.signals import after_task_publish
 from django.conf import settings
 
 SWEEP_SECONDS = 1.0
@@ -9,8 +11,8 @@ SWEEP_SECONDS = 1.0
 for variable in [name for name in os.environ if name.startswith("CELERY_")]:
     del os.environ[variable]
 
-# A write must not wait on a broker that is down: the sweep will find its job.
-_REDIS_OPTIONS = {"socket_connect_timeout": 1.0, "max_retries": 0}
+# A write must not wait on a broker that is down or hangs: the sweep will find its job.
+_REDIS_OPTIONS = {"socket_connect_timeout": 1.0, "socket_timeout": 1.0, "max_retries": 0}
 _MEMORY_OPTIONS = {"polling_interval": 0.05}
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handoffs.config.settings")
@@ -30,3 +32,10 @@ app.conf.update(
 )
 # Without this, every other thread would get an unconfigured app.
 app.set_default()
+
+
+@after_task_publish.connect
+def _show_that_beat_is_alive(sender: str, **kwargs: Any) -> None:
+    """Beat answers no ping, so a health check looks at the age of this file."""
+    if sender == "handoffs.sweep" and settings.HANDOFFS_REDIS_URL:
+        (settings.HANDOFFS_HOME / "beat-alive").touch()

@@ -41,9 +41,18 @@ def secret_key(folder: Path) -> str:
 
 def address(variable: str, *schemes: str) -> str:
     url = os.environ.get(variable, "").strip()
-    if url and urlsplit(url).scheme not in schemes:
+    if url and not url.startswith(tuple(f"{scheme}://" for scheme in schemes)):
         raise ImproperlyConfigured(f"{variable} must start with {schemes[0]}://.")
+    try:
+        _ = urlsplit(url).port
+    except ValueError:
+        raise _malformed(variable) from None
     return url
+
+
+def _malformed(variable: str) -> ImproperlyConfigured:
+    """Never quotes the value, which may hold a password."""
+    return ImproperlyConfigured(f"{variable} is not a valid URL. Check its port, and percent-encode any password.")
 
 
 def database(folder: Path) -> dict[str, Any]:
@@ -63,7 +72,9 @@ def database(folder: Path) -> dict[str, Any]:
     try:
         parsed: dict[str, Any] = dict(dj_database_url.parse(url, conn_health_checks=True))
     except ValueError:
-        raise ImproperlyConfigured("HANDOFFS_DATABASE_URL is not a valid URL. Percent-encode its password.") from None
+        raise _malformed("HANDOFFS_DATABASE_URL") from None
+    if not parsed["NAME"]:
+        raise ImproperlyConfigured("HANDOFFS_DATABASE_URL must name a database, as in postgresql://localhost/handoffs.")
     pool = {"min_size": 1, "max_size": WEB_THREADS + 4, "timeout": 10}
     return parsed | {"OPTIONS": {**parsed.get("OPTIONS", {}), "pool": pool}}
 

@@ -4,7 +4,9 @@ import getpass
 import http.client
 import multiprocessing
 import os
+import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -21,7 +23,7 @@ from granian.log import LogLevels
 
 from handoffs.client.home import ADDRESS_FILE
 from handoffs.config.environment import WEB_THREADS
-from handoffs.config.startup import StartupError, load_django, prepare
+from handoffs.config.startup import StartupError, disconnect, load_django, prepare
 
 _EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -38,9 +40,7 @@ def serve(host: str, port: int, *, demo: bool = False) -> None:
     local_url = f"http://{authority}:{port}"
     (settings.HANDOFFS_HOME / ADDRESS_FILE).write_text(local_url)
     welcome = _welcome(settings.HANDOFFS_URL or local_url, demo)
-    connection.close()
-    if connection.vendor == "postgresql":
-        connection.close_pool()  # type: ignore[attr-defined]
+    disconnect()
 
     server = Granian(
         "handoffs.config.wsgi:application",
@@ -53,6 +53,7 @@ def serve(host: str, port: int, *, demo: bool = False) -> None:
         workers_kill_timeout=3,
         log_level=LogLevels.error,
     )
+    _stop_with_the_terminal(server)
     try:
         server.serve(target_loader=partial(_load_application, reachable, port, welcome), wrap_loader=False)
     finally:
@@ -71,6 +72,14 @@ def _free_address(host: str, port: int) -> str:
             f"Cannot listen on {host} port {port}: {reason.partition(' (')[0]}. Choose another with --port."
         ) from None
     return str(address[0])
+
+
+def _stop_with_the_terminal(server: Granian) -> None:
+    """granian takes a hang-up for a request to reload, and would serve on unseen. `nohup` is still obeyed."""
+    if sys.platform != "win32":
+        ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        handler = signal.SIG_IGN if ignored else server.signal_handler_interrupt
+        server.on_startup(lambda: signal.signal(signal.SIGHUP, handler))
 
 
 def _lock_data_folder() -> FileLock | None:

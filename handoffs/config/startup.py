@@ -45,6 +45,13 @@ def prepare() -> None:
         raise StartupError(f"The database ({where}) cannot be used: {error}") from None
 
 
+def disconnect() -> None:
+    """A pool's threads and sockets survive neither a fork nor the interpreter's exit."""
+    connection.close()
+    if connection.vendor == "postgresql":
+        connection.close_pool()  # type: ignore[attr-defined]
+
+
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
     if connection.vendor != "postgresql":
