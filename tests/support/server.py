@@ -26,8 +26,10 @@ class Server:
         }
 
     def spawn(self, name, *arguments):
+        self.start(name, [self.executable, name, *arguments])
+
+    def start(self, name, command):
         with (self.folder / f"{name}.log").open("w") as log:
-            command = [self.executable, name, *arguments]
             self.processes[name] = subprocess.Popen(
                 command, env=self.env, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
             )

@@ -18,8 +18,7 @@ POSTGRESQL_URL = os.environ.get("HANDOFFS_TEST_POSTGRESQL_URL", "postgresql://lo
 
 
 def unavailable(reason):
-    if os.environ.get("CI"):
-        pytest.fail(f"{reason} In CI nothing may be skipped.", pytrace=False)
+    """In CI, the plugin in skips.py makes this a failure."""
     pytest.skip(reason)
 
 
@@ -64,19 +63,29 @@ def scratch_database():
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-def _listening(port):
+def listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def redis_process(port):
+    command = [program("redis-server", "valkey-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as redis:
+        try:
+            eventually(lambda: listening(port))
+            yield redis
+        finally:
+            redis.kill()
+
+
+def redis_url(port):
+    return f"redis://127.0.0.1:{port}/0"
 
 
 @contextmanager
 def scratch_redis(port=None):
     """The URL of a Redis of our own, so that a test may flush or stop it."""
     port = port or free_port()
-    command = [program("redis-server", "valkey-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as redis:
-        try:
-            eventually(lambda: _listening(port))
-            yield f"redis://127.0.0.1:{port}/0"
-        finally:
-            redis.kill()
+    with redis_process(port):
+        yield redis_url(port)

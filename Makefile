@@ -1,0 +1,51 @@
+PYTHON ?= $(shell command -v python3.11 || echo python3)
+PORT ?= 8765
+
+BIN := .venv/bin
+# As a variable, not with -c, so that it also pins the tools that build the package.
+INSTALL := PIP_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet --disable-pip-version-check
+SCRATCH_HOME := export HANDOFFS_HOME="$$(mktemp -d)" && trap 'rm -rf "$$HANDOFFS_HOME"' EXIT
+# These tests use no database, or choose their own.
+RUN_ONCE := tests/formats tests/rules tests/processes
+
+.PHONY: demo test lint bench constraints
+
+demo: .venv/has-runtime
+	@echo 'To use the handoffs command in another terminal, run this there:'
+	@echo
+	@echo '  export PATH="$$PATH:$(CURDIR)/$(BIN)"'
+	@echo
+	@$(BIN)/handoffs serve --demo --port $(PORT)
+
+test: .venv/has-test
+	HANDOFFS_TEST_DATABASE=sqlite $(BIN)/pytest
+	HANDOFFS_TEST_DATABASE=postgresql $(BIN)/pytest $(addprefix --ignore=,$(RUN_ONCE))
+
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo
+	$(SCRATCH_HOME) && $(BIN)/mypy
+	$(SCRATCH_HOME) && HANDOFFS_DATABASE_URL= \
+		$(BIN)/python manage.py makemigrations --check --dry-run --settings handoffs.config.settings
+
+bench: .venv/has-test
+	@status=0; for name in handover cli_start; do $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+
+# Pins the newest versions that pyproject.toml allows.
+constraints:
+	scratch="$$(mktemp -d)" && trap 'rm -rf "$$scratch"' EXIT && $(PYTHON) -m venv "$$scratch" \
+		&& "$$scratch/bin/pip" install --quiet --editable '.[test,lint]' hatchling editables \
+		&& "$$scratch/bin/pip" freeze --exclude-editable > constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Handoffs needs Python 3.11 or later: set PYTHON.")'
+	$(PYTHON) -m venv .venv
+
+.venv/has-runtime: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/has-test .venv/has-lint: .venv/has-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable '.[$*]'
+	@touch $@
