@@ -36,8 +36,8 @@ class Item:
 
 
 def items(actors: Mapping[int, Actor], now: datetime) -> list[Item]:
-    """Longest waiting first."""
-    return sorted([*for_people(actors, now), *_for_agents(list(actors), now)], key=lambda item: item.since)
+    """Handoffs come first, since a run waits on each; then whatever has waited longest."""
+    return [*for_people(actors, now), *sorted(_for_agents(list(actors), now), key=lambda item: item.since)]
 
 
 def for_people(actors: Mapping[int, Actor], now: datetime) -> Iterator[Item]:

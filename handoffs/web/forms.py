@@ -53,7 +53,6 @@ class Count(forms.IntegerField):
 
 
 class Form(forms.Form):
-    template_name = "parts/fields.html"
     # Where a schema's name for a field differs from the form's.
     renamed: dict[str, str] = {}
 

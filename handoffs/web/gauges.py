@@ -49,4 +49,4 @@ def _chart(task: Task) -> dict[str, Any] | None:
         )
         for at, (attempt, score) in enumerate(zip(attempts, scores, strict=True))
     ]
-    return {"points": points, "low": f"{low:.4g}", "high": f"{high:.4g}" if high > low else ""}
+    return {"points": points, "low": f"{low:.4g}", "high": f"{high:.4g}", "flat": high == low}

@@ -49,6 +49,7 @@ def page(request: HttpRequest, task: str, number: int) -> HttpResponse:
         "looked": looked,
         "baseline": baseline,
         "changes": changes,
+        "unseen_changes": len(differences(looked.frozen, handoff.frozen)) if looked and looked != approved else 0,
         "correctable": actor is not None,
     }
     if tab == "review":
@@ -106,7 +107,7 @@ def _standing(request: HttpRequest, key: str, number: int) -> dict[str, Any]:
 
 
 def _review_tab(handoff: Handoff, actor: Actor | None, changes: list[Difference]) -> dict[str, Any]:
-    marks = {c.entry.fact.ref: "new" if c.what == "new" else "changed" for c in changes}
+    marks = {c.entry.fact.ref: "changed" if c.what == "changed" else "new" for c in changes}
     flags = remedies.flags(handoff, actor)
     return {
         "flags": flags[:_FINDINGS_AT_FIRST],

@@ -58,6 +58,7 @@ _DETAILS = {
     "waiting_on": "Waiting on",
     "locator": "At",
 }
+_NAMED_KINDS = frozenset({Kind.GOAL, Kind.CRITERION, Kind.CONSTRAINT, Kind.FILE})
 _MOST_REFS = 20
 
 
@@ -71,6 +72,13 @@ class Row:
     @property
     def kind(self) -> str:
         return kind_name(self.fact.kind)
+
+    @property
+    def byline(self) -> str:
+        """The kind, where the heading above does not say it, and the author, unless it is the agent."""
+        fact = self.fact
+        author = f"by {fact.person}" if fact.person else "imported" if fact.imported else ""
+        return " ".join(filter(None, [self.kind if fact.kind in _NAMED_KINDS else "", author]))
 
     @property
     def cut(self) -> int:

@@ -95,6 +95,7 @@ def record(request: HttpRequest, task: str, ref: str) -> HttpResponse:
     evidence = review.evidence(records.get_record(here.task, ref), timezone.now())
     row = rows.row_of(evidence.fact, None if in_place else here.actor)
     context = {"task": here.task, "evidence": evidence, "row": row, "in_place": in_place}
+    context["beneath_itself"] = request.headers.get("HX-Target", "").endswith(f"#slot-{evidence.fact.ref}")
     return render(request, "parts/evidence.html" if in_place else "tasks/record.html", context)
 
 
