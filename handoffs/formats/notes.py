@@ -27,6 +27,16 @@ class Note:
     records: list[dict[str, Any]]
     missing: list[str]
 
+    def as_import(self, name: str) -> dict[str, Any]:
+        """The body of an import, which lists finished work by its place among the records."""
+        return {
+            "name": name.strip()[:200] or "note",
+            "title": self.title,
+            "records": [{key: value for key, value in record.items() if key != "done"} for record in self.records],
+            "done": [at for at, record in enumerate(self.records) if record.get("done")],
+            "missing": self.missing,
+        }
+
 
 def read_note(data: bytes) -> Note:
     """Raises UnreadableFile, with the cause and the remedy, for a file that is no note."""
