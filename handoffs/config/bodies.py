@@ -17,7 +17,7 @@ class _Request(WSGIRequest):
         super().__init__(environ)
         # Django takes a chunked body for an empty one. Its limit on a body's size still holds.
         if environ.get("wsgi.input_terminated") and "HTTP_TRANSFER_ENCODING" in environ:
-            self._stream = LimitedStream(environ["wsgi.input"], sys.maxsize)
+            self._stream = LimitedStream(environ["wsgi.input"], sys.maxsize)  # type: ignore[assignment]
 
 
 class Handler(WSGIHandler):

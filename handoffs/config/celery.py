@@ -1,8 +1,6 @@
 import os
-from typing import Any
 
 from celery import Celery
-from celery.signals import after_task_publish
 from django.conf import settings
 
 SWEEP_SECONDS = 1.0
@@ -27,15 +25,8 @@ app.conf.update(
     worker_prefetch_multiplier=0,
     worker_enable_remote_control=bool(settings.HANDOFFS_REDIS_URL),
     worker_hijack_root_logger=False,
-    beat_scheduler="celery.beat:Scheduler",
+    beat_scheduler="handoffs.config.beat:Scheduler",
     beat_schedule={"sweep": {"task": "handoffs.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 10}}},
 )
 # Without this, every other thread would get an unconfigured app.
 app.set_default()
-
-
-@after_task_publish.connect
-def _show_that_beat_is_alive(sender: str, **kwargs: Any) -> None:
-    """Beat answers no ping, so a health check looks at the age of this file."""
-    if sender == "handoffs.sweep" and settings.HANDOFFS_REDIS_URL:
-        (settings.HANDOFFS_HOME / "beat-alive").touch()

@@ -20,6 +20,7 @@ from filelock import FileLock, Timeout
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
+from granian.server.common import AbstractServer
 
 from handoffs.client.home import ADDRESS_FILE
 from handoffs.config.environment import WEB_THREADS
@@ -74,7 +75,7 @@ def _free_address(host: str, port: int) -> str:
     return str(address[0])
 
 
-def _stop_with_the_terminal(server: Granian) -> None:
+def _stop_with_the_terminal(server: AbstractServer[Any]) -> None:
     """granian takes a hang-up for a request to reload, and would serve on unseen. `nohup` is still obeyed."""
     if sys.platform != "win32":
         ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
