@@ -1,0 +1,65 @@
+"""Request bodies as real clients send them, which Django's test client cannot."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from tests.processes.wire import admin_of
+from tests.support.server import running_server
+
+LIMIT = 5_000_000
+
+
+@pytest.fixture(scope="module")
+def admin(tmp_path_factory):
+    with running_server(tmp_path_factory.mktemp("bodies"), team=False) as server:
+        yield admin_of(server)
+
+
+def note_padded_to(size):
+    """The padding comes first, so a body that is cut short is not valid."""
+    return json.dumps({"kind": "note", "text": "Größe geprüft."}, ensure_ascii=False).encode().rjust(size)
+
+
+def in_chunks(body, size=65_536):
+    return (body[start : start + size] for start in range(0, len(body), size))
+
+
+def notes(task):
+    return [record["text"] for record in task.get("/records?kind=note")["items"]]
+
+
+def test_a_chunked_body_is_read_whole(admin):
+    task = admin.new_task()
+
+    assert task.send("POST", "/records", in_chunks(note_padded_to(0), size=1)).status == 201
+    assert notes(task) == ["Größe geprüft."]
+
+
+@pytest.mark.parametrize("framed", [bytes, in_chunks])
+def test_a_body_at_the_limit_is_taken(admin, framed):
+    task = admin.new_task()
+
+    assert task.send("POST", "/records", framed(note_padded_to(LIMIT))).status == 201
+    assert notes(task) == ["Größe geprüft."]
+
+
+@pytest.mark.parametrize("size", [LIMIT + 1, 8 * LIMIT])
+@pytest.mark.parametrize("framed", [bytes, in_chunks])
+def test_a_body_over_the_limit_gets_a_problem_document(admin, framed, size):
+    task = admin.new_task()
+
+    response = task.send("POST", "/records", framed(note_padded_to(size)))
+
+    problem = json.loads(response.content)
+    assert (response.status, response.headers["Content-Type"]) == (413, "application/problem+json")
+    assert problem["code"] == "too_large"
+    assert "5 MB" in problem["detail"]
+    assert notes(task) == []
+
+
+def test_a_refusal_reaches_a_client_that_is_still_sending(admin):
+    response = replace(admin.new_task(), token="unknown").send("POST", "/records", note_padded_to(LIMIT))
+
+    assert (response.status, json.loads(response.content)["code"]) == (401, "unauthenticated")

@@ -1,0 +1,107 @@
+"""However the embedded server ends, nothing is lost and nothing is left running."""
+
+import os
+import signal
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException
+
+import pytest
+
+from tests.processes.wire import admin_of
+from tests.support.services import eventually, listening
+
+
+def test_nothing_acknowledged_is_lost_to_a_kill(embedded):
+    embedded.serve()
+    task = admin_of(embedded).new_task()
+    acknowledged = {}
+
+    def write_until_killed(writer):
+        with suppress(OSError, HTTPException):
+            for number in range(2000):
+                text = f"Note {number} of writer {writer}."
+                acknowledged[task.add("note", text)] = text
+
+    with ThreadPoolExecutor(4) as pool:
+        writers = pool.map(write_until_killed, range(4))
+        eventually(lambda: len(acknowledged) >= 60)
+        embedded.kill("serve")
+        list(writers)
+    embedded.serve()
+
+    stored = {record["ref"]: record["text"] for record in task.get("/records?kind=note&limit=1000")["items"]}
+    assert acknowledged.items() <= stored.items()
+    assert embedded.command("verify").endswith("all intact.")
+
+
+def test_a_job_that_was_waiting_at_a_kill_gets_done(embedded):
+    embedded.serve()
+    admin = admin_of(embedded)
+
+    def killed_before_the_job_ran():
+        task = admin.new_task()
+        task.post("/handoffs")
+        task.add("decision", "Keep the columns.")
+        embedded.kill("serve")
+        with closing(sqlite3.connect(embedded.folder / "data" / "handoffs.sqlite3")) as database:
+            waiting = database.execute("SELECT count(*) FROM handoffs_job").fetchone() == (1,)
+        embedded.serve()
+        return waiting and task
+
+    task = eventually(killed_before_the_job_ran)
+
+    eventually(lambda: task.handoff_statuses() == ["stale", "pending"])
+
+
+def test_no_orphan_serves_when_only_the_parent_is_killed(embedded):
+    embedded.serve()
+    admin = admin_of(embedded)
+    task = admin.new_task()
+    parent = embedded.processes["serve"]
+
+    parent.kill()
+    parent.wait()
+
+    eventually(lambda: not listening(embedded.port))
+    embedded.serve()
+    assert task.get()["state"] == "active"
+
+
+def serve_inheriting(server, hang_up):
+    before = signal.signal(signal.SIGHUP, hang_up)
+    try:
+        server.serve()
+    finally:
+        signal.signal(signal.SIGHUP, before)
+
+
+@pytest.mark.parametrize(
+    ("send", "number"),
+    [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM), (os.killpg, signal.SIGTERM), (os.killpg, signal.SIGHUP)],
+    ids=["Ctrl-C", "SIGTERM", "SIGTERM to the group", "the terminal closes"],
+)
+def test_a_signal_stops_it_cleanly_and_quietly(embedded, send, number):
+    serve_inheriting(embedded, hang_up=signal.SIG_DFL)
+    welcome, server = embedded.log(), embedded.processes["serve"]
+    with closing(HTTPConnection("127.0.0.1", embedded.port)) as open_browser_tab:
+        open_browser_tab.request("GET", "/healthz")
+        open_browser_tab.getresponse().read()
+
+        send(server.pid, number)
+
+        assert server.wait(timeout=30) == 0
+    assert embedded.log() == welcome
+    with pytest.raises(ProcessLookupError):
+        os.killpg(server.pid, 0)
+
+
+def test_under_nohup_it_outlives_the_terminal(embedded):
+    serve_inheriting(embedded, hang_up=signal.SIG_IGN)
+    welcome = embedded.log()
+
+    os.killpg(embedded.processes["serve"].pid, signal.SIGHUP)
+
+    assert admin_of(embedded).new_task().get()["state"] == "active"
+    assert embedded.log() == welcome
