@@ -30,12 +30,12 @@ lint: .venv/has-lint
 		$(BIN)/python manage.py makemigrations --check --dry-run --settings handoffs.config.settings
 
 bench: .venv/has-test
-	@status=0; for name in handover cli_start; do $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+	@status=0; for name in server cli_start; do $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
-# Pins the newest versions that pyproject.toml allows.
+# Pins the newest versions that pyproject.toml allows, the build tools, and what redis needs before Python 3.11.3.
 constraints:
 	scratch="$$(mktemp -d)" && trap 'rm -rf "$$scratch"' EXIT && $(PYTHON) -m venv "$$scratch" \
-		&& "$$scratch/bin/pip" install --quiet --editable '.[test,lint]' hatchling editables \
+		&& "$$scratch/bin/pip" install --quiet --editable '.[test,lint]' hatchling editables async-timeout \
 		&& "$$scratch/bin/pip" freeze --exclude-editable > constraints.txt
 
 $(BIN)/pip:
