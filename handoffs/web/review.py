@@ -15,7 +15,6 @@ from handoffs.reads.handover import present
 from handoffs.reads.readiness import bring_up_to_date
 from handoffs.rules import access
 from handoffs.rules.changes import Difference, Mark, differences, word_marks
-from handoffs.rules.handover import MAX_BYTES
 from handoffs.rules.kinds import Kind
 from handoffs.rules.states import HandoffStatus, TaskState
 from handoffs.web import remedies, rows
@@ -56,8 +55,6 @@ def page(request: HttpRequest, task: str, number: int) -> HttpResponse:
         context |= _review_tab(handoff, actor, changes)
     elif tab == "changes" and baseline:
         context["other_changes"] = _changed_settings(baseline, handoff)
-    elif tab == "text":
-        context |= {"bytes": len(handoff.text.encode()), "max_bytes": MAX_BYTES}
     elif tab == "left-out":
         context |= _left_out_tab(request, handoff, actor)
     elif tab == "history":

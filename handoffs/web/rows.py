@@ -75,9 +75,9 @@ class Row:
 
     @property
     def byline(self) -> str:
-        """The kind, where the heading above does not say it, and the author, unless it is the agent."""
+        """The kind, where the heading above does not say it, and the author, if that is a person."""
         fact = self.fact
-        author = f"by {fact.person}" if fact.person else "imported" if fact.imported else ""
+        author = f"by {fact.person}" if fact.person else ""
         return " ".join(filter(None, [self.kind if fact.kind in _NAMED_KINDS else "", author]))
 
     @property

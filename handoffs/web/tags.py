@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 
+from handoffs.rules.handover import MAX_BYTES
 from handoffs.rules.times import stamp
 from handoffs.rules.visible import reveal, without_colour
 from handoffs.web import task_acts
@@ -46,6 +47,11 @@ def moment(value: datetime | str) -> SafeString:
 def elapsed(at: datetime) -> SafeString:
     words = timesince(at, depth=1) if (timezone.now() - at).total_seconds() >= 60 else "less than a minute"
     return format_html('<time datetime="{}">{}</time>', stamp(at), words)
+
+
+@register.filter
+def bytes_used(text: str) -> str:
+    return f"{len(text.encode()):,} of {MAX_BYTES:,} bytes"
 
 
 @register.filter

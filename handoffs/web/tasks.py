@@ -14,6 +14,7 @@ from handoffs.reads.handover import present
 from handoffs.reads.readiness import bring_up_to_date
 from handoffs.reads.tasks import declared_role
 from handoffs.rules import access
+from handoffs.rules.findings import blocker_in
 from handoffs.rules.states import TaskState
 from handoffs.rules.visible import storable
 from handoffs.web import rows
@@ -48,7 +49,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest, task: str) -> HttpResponse:
     here, now = visit(request, task), timezone.now()
     found = here.task
-    tab = tab if (tab := request.GET.get("tab")) in ("closed", "history") else "records"
+    tab = tab if (tab := request.GET.get("tab")) in ("handover", "closed", "history") else "records"
     role = declared_role(found, request.GET.get("role"))
     latest = handoffs.latest(found, role)
     run = runs.unended(found, role)
@@ -66,6 +67,9 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
         current = present(found, role, now).handover
         shown = paged(request, rows.in_page_order([*current.shown, *current.left_out]), 100)
         context |= {"page": shown, "groups": rows.grouped(shown, here.actor)}
+    elif tab == "handover":
+        made = present(found, role, now)
+        context |= {"handover": made.handover, "blocker": blocker_in(made.findings)}
     elif tab == "closed":
         shown = paged(request, found.records.filter(live=False).defer("output").order_by("-pk"))
         closed = [rows.row_of(fact, None) for fact in review.facts_of(list(shown), now)]

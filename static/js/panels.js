@@ -1,39 +1,43 @@
 // Panels that open in place. Nothing typed into one is lost, and focus always has somewhere to go.
 
+import * as drafts from "./drafts.js";
+
 const openers = new Map(); // a slot's id -> the control that opened it
-const drafts = new Map(); // a form's address -> what was typed before its panel went away
-let carried = []; // panels with typing in them, while the page around them is exchanged
-let place = null;
+const reopening = new WeakSet(); // slots that must not take the focus
+let correctedRow = null;
 
-const address = (form) => new URL(form.action).pathname;
-const typed = (form) => [...form.querySelectorAll("textarea, input[type=text]")].filter((f) => f.value !== f.defaultValue);
+const formIn = (slot) => slot.querySelector(":scope > form");
 
-function remember(slot) {
-  const form = slot.querySelector("form");
-  if (form && typed(form).length) drafts.set(address(form), typed(form).map((field) => [field.name, field.value]));
-}
-
-export function close(slot) {
-  remember(slot);
+function close(slot) {
+  if (formIn(slot)) drafts.putAside(formIn(slot));
   slot.replaceChildren();
   const opener = openers.get(slot.id);
   (opener?.closest(".menu")?.querySelector("summary") ?? opener)?.focus();
 }
 
-function opened(slot) {
-  const form = slot.querySelector("form");
-  for (const [name, value] of (form && drafts.get(address(form))) ?? []) form.elements[name].value = value;
-  if (form) drafts.delete(address(form));
+export function closeIfUntouched(slot) {
+  if (!formIn(slot) || !drafts.has(formIn(slot))) close(slot);
+}
+
+function bringIntoView(slot) {
   const first = slot.querySelector("[aria-invalid=true]") ?? slot.querySelector("textarea, select, input[type=text]");
-  (first ?? slot.querySelector("form button, .panel"))?.focus({ preventScroll: true });
+  (first ?? slot.querySelector("form button") ?? slot.firstElementChild)?.focus({ preventScroll: true });
   for (const output of slot.querySelectorAll("[data-from-end]")) output.scrollTop = output.scrollHeight;
   slot.scrollIntoView({ block: "nearest" });
 }
 
-export function closeIfUntouched(slot) {
-  const form = slot.querySelector("form");
-  if (!form || !typed(form).length) close(slot);
+// Fetched anew, so that each form belongs to the version of the handoff that is now on the page.
+function reopenDrafts() {
+  const handoff = location.pathname.match(/\/handoffs\/(\d+)\//)?.[1];
+  for (const [path, id] of drafts.leftOpen()) {
+    const slot = document.getElementById(id);
+    if (!slot) continue;
+    reopening.add(slot);
+    htmx.ajax("GET", handoff ? `${path}?handoff=${handoff}` : path, { source: slot, target: slot });
+  }
 }
+
+document.addEventListener("input", ({ target }) => target.form?.matches(".slot > form") && drafts.keep(target.form));
 
 document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) {
@@ -47,35 +51,28 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
   const source = ctx.sourceElement;
-  if (ctx.request.method === "POST") place = { form: source, row: source.closest("[data-row]")?.id };
-  else if (ctx.target.matches?.(".slot") && !ctx.target.contains(source)) openers.set(ctx.target.id, source);
+  if (ctx.request.method === "POST") {
+    correctedRow = source.closest("[data-row]")?.id;
+  } else if (ctx.target.matches?.(".slot") && !ctx.target.contains(source)) {
+    openers.set(ctx.target.id, source);
+    if (formIn(ctx.target)) drafts.putAside(formIn(ctx.target));
+  }
 });
 
-document.addEventListener("htmx:before:swap", ({ detail: { ctx } }) => {
-  if (ctx.target.id === "page") {
-    const forms = [...document.querySelectorAll(".slot > form")].filter((form) => form !== place?.form && typed(form).length);
-    forms.forEach((form) => remember(form.parentElement));
-    carried = forms.map((form) => [form.parentElement.id, form]);
-  } else if (ctx.request.method === "GET" && ctx.target.matches?.(".slot")) {
-    remember(ctx.target);
-  }
+document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  if (ctx.hx.location) drafts.drop(ctx.sourceElement);
 });
 
 document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
   if (ctx.target.id === "page") {
-    for (const [id, form] of carried) {
-      const slot = document.getElementById(id);
-      if (!slot) continue;
-      slot.replaceChildren(form);
-      drafts.delete(address(form));
-      htmx.process(slot);
-    }
-    const row = place?.row && document.getElementById(place.row);
-    const next = row?.querySelector("a") ?? document.querySelector(".result:not([hidden]), #decision, #main");
-    next?.focus({ preventScroll: true });
-    carried = [];
-    place = null;
+    const places = [correctedRow && `#${correctedRow} a`, ".result:not([hidden])", "#decision", "#main"];
+    places.map((place) => place && document.querySelector(place)).find(Boolean).focus({ preventScroll: true });
+    reopenDrafts();
   } else if (ctx.target.matches?.(".slot")) {
-    opened(ctx.target);
+    if (formIn(ctx.target)) drafts.restore(formIn(ctx.target));
+    const reopened = ctx.request.method === "GET" && reopening.delete(ctx.target);
+    if (!reopened) bringIntoView(ctx.target);
   }
 });
+
+reopenDrafts();

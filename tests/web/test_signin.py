@@ -1,0 +1,83 @@
+import pytest
+from django.test import Client
+
+from handoffs.models import Person, Project
+from handoffs.writes import people
+from tests.support.pages import Visitor, words
+
+PASSWORD = "a long made-up phrase"
+NEW = {"new_password1": PASSWORD, "new_password2": PASSWORD}
+
+
+def signs_in(name, password):
+    return Client().post("/signin/", {"username": name, "password": password}).status_code == 302
+
+
+def test_a_link_works_once(cast, client):
+    link = people.create_signin_path("rita")
+
+    assert Client().head(link).status_code == 405
+    assert "Inbox" in words(client.get(link, follow=True))
+    assert "That link has been used" in words(Client().get(link))
+
+
+def test_a_link_lasts_a_day(clock, cast, client):
+    link = people.create_signin_path("rita")
+    clock.advance(hours=25)
+
+    assert client.get(link).status_code == 403
+
+
+@pytest.mark.parametrize("guess", ["", "rita", "password", "!"])
+def test_nobody_has_a_password_until_they_set_one(cast, guess):
+    assert not signs_in("rita", guess)
+
+
+def test_a_password_is_set_and_then_changed_only_with_the_old_one_or_a_link(rita, client):
+    assert "too short" in words(rita.do("/account/", new_password1="short", new_password2="short"))
+    assert "Your password is saved." in words(rita.do("/account/", **NEW))
+    assert signs_in("rita", PASSWORD)
+
+    other = dict.fromkeys(NEW, "another made-up phrase")
+    assert list(rita.do("/account/", **other).context["form"].errors) == ["old_password"]
+    client.get(people.create_signin_path("rita"))
+    client.post("/account/", other)
+    assert (signs_in("rita", PASSWORD), signs_in("rita", "another made-up phrase")) == (False, True)
+
+
+def test_a_superuser_from_manage_py_holds_every_role(db, client):
+    Person.objects.create_superuser("sam", password=PASSWORD)
+
+    client.post("/signin/", {"username": "sam", "password": PASSWORD})
+
+    assert "Your roles: admin, buyer, lead, reviewer." in words(client.get("/account/"))
+
+
+def test_signing_out(rita):
+    assert rita.do("/signout/").redirect_chain == [("/signin/", 302)]
+    assert rita.get("/")["Location"] == "/signin/?next=/"
+
+
+def test_an_expired_sign_in_sends_the_whole_page_to_sign_in(task, client):
+    headers = {"HX-Request": "true", "HX-Current-URL": f"http://testserver/tasks/{task.id}/"}
+
+    response = client.get(f"/tasks/{task.id}/do/note/", headers=headers)
+
+    assert (response["HX-Redirect"], response.content) == (f"/signin/?next=/tasks/{task.id}/", b"")
+
+
+def test_a_form_from_another_site_is_refused(rita, task):
+    rita.handler.enforce_csrf_checks = True
+
+    response = rita.do(f"/tasks/{task.id}/do/stop/")
+
+    assert (response.status_code, task.lead.get()["state"]) == (403, "active")
+
+
+def test_only_a_lead_sets_the_projects_policy(rita, task):
+    url = f"/projects/{Project.objects.get(name='default').pk}/policy/"
+
+    assert (rita.do(url, review="never").status_code, Visitor("otto").do(url, review="never").status_code) == (403, 404)
+    assert task.lead.get()["review"] == "always"
+    Visitor("lee").do(url, review="flagged")
+    assert task.lead.get()["review"] == "flagged"
