@@ -4,8 +4,14 @@ import re
 
 # Hashes, ids and base64 break into far smaller pieces than words do.
 _OPAQUE = re.compile(r"\b(?=[A-Za-z]*[0-9])(?=[0-9]*[A-Za-z])[A-Za-z0-9]{8,}\b")
-_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,2}| ?[0-9]{1,3}| ?[!-~]|[\x00-\x20]")
+# Some tokenizers spend a token on every digit, and another on the space before a number.
+_NOT_WORDS = r" ?[A-Z]{1,2}|[0-9]| ?[!-/:-~]|[\x00-\x20\x7f]"
+_ENGLISH_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,6}|" + _NOT_WORDS)
+_FOREIGN_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,2}|" + _NOT_WORDS)
+_ACCENTED = re.compile("[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u1e00-\u1eff]")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+# Most Indic scripts, Hangul and emoji are often spelled out byte by byte.
+_BYTEWISE = re.compile("[\u0980-\u0dff\uac00-\ud7af\U00010000-\U0010ffff]")
 
 
 def estimate_tokens(text: str) -> int:
@@ -14,9 +20,10 @@ def estimate_tokens(text: str) -> int:
 
 
 def _estimate_line(line: str) -> int:
-    opaque = sum(_share(len(word), 3, 4) for word in _OPAQUE.findall(line))
-    pieces = len(_PIECE.findall(_OPAQUE.sub("", line) if opaque else line))
-    other = sum(_share(len(run.encode()), 2, 3) for run in _BEYOND_ASCII.findall(line))
+    words = _OPAQUE.sub("", line)
+    opaque = len(line) - len(words)
+    pieces = len((_FOREIGN_PIECE if _ACCENTED.search(line) else _ENGLISH_PIECE).findall(words))
+    other = sum(_share(len(run.encode()), 3, 4) + len(_BYTEWISE.findall(run)) for run in _BEYOND_ASCII.findall(line))
     return max(opaque + pieces + other, _share(len(line.encode()), 1, 4))
 
 
