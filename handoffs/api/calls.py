@@ -30,6 +30,8 @@ class TokenAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Actor | None:
         actor = actor_of_token(token.strip())
         if actor:
+            # Django would read the query string in whatever charset the Content-Type names.
+            request.encoding = "utf-8"
             # Here, because an error inside ninja's parser would lose its cause.
             request.sent = _read_json(request)  # type: ignore[attr-defined]
         return actor

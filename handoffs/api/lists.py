@@ -12,7 +12,7 @@ M = TypeVar("M", bound=Model)
 
 class Page(BaseModel):
     limit: int = Field(100, ge=1, le=1000)
-    after: int = Field(0, ge=0, le=2**31 - 1, description="The `next` of the page before.")
+    after: int = Field(0, ge=0, le=10**15, description="The `next` of the page before.")
 
 
 def listing(

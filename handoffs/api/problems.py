@@ -6,12 +6,13 @@ from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
+from django.core.exceptions import TooManyFieldsSent
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja.errors import AuthenticationError
 
 from handoffs.api.calls import respond
-from handoffs.rules.refusals import Refusal
+from handoffs.rules.refusals import Invalid, Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +32,8 @@ def from_exception(request: HttpRequest, error: Any) -> HttpResponse:
     if isinstance(error, AuthenticationError):
         detail = "The token is missing, unknown or revoked. `handoffs token create`, on the server, makes one."
         return problem(request, Refusal("unauthenticated", detail))
+    if isinstance(error, TooManyFieldsSent):
+        return problem(request, Invalid({"query": "A query string is limited to 1,000 parameters."}))
     logger.error("%s %s failed", request.method, request.path, exc_info=error)
     detail = "The server failed. Repeat the request with the same Idempotency-Key; its log has the cause."
     return problem(request, Refusal("server_error", detail))

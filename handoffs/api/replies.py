@@ -34,8 +34,11 @@ class Project(Shape):
     review: str
 
 
-class CreatedTask(Shape):
+class TaskId(Shape):
     id: str
+
+
+class CreatedTask(TaskId):
     revision: int
 
 

@@ -1,6 +1,8 @@
 from typing import Any
 
 from django.urls import URLPattern
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError
 
@@ -22,7 +24,13 @@ class Api(NinjaAPI):
     def _get_urls(self) -> list[Any]:
         patterns = super()._get_urls()
         for pattern in patterns:
-            if isinstance(pattern, URLPattern):
+            if not isinstance(pattern, URLPattern):
+                continue
+            if pattern.name == "api-root":
+                pattern.callback = problems.no_such_route
+            elif pattern.name == "openapi-json":
+                pattern.callback = csrf_exempt(problems.explaining_wrong_methods(require_safe(pattern.callback)))
+            else:
                 pattern.callback = problems.explaining_wrong_methods(pattern.callback)
         return patterns
 

@@ -75,10 +75,9 @@ def get_task(request: Request, task: str) -> HttpResponse:
     return respond(request, _task(request, read_task(request, task)))
 
 
-@router.patch("/tasks/{task}", response=gives(replies.Task))
+@router.patch("/tasks/{task}", response=gives(replies.TaskId))
 def edit_task(request: Request, task: str, body: TaskPatch) -> HttpResponse:
-    tasks.edit(caller(request), task, body)
-    return get_task(request, task)
+    return answer(request, tasks.edit(caller(request), task, body))
 
 
 @router.post("/tasks/{task}/revisions", response=gives(replies.Revised, 200, 201))
@@ -117,7 +116,7 @@ def list_events(request: Request, task: str, page: Query[Page]) -> HttpResponse:
 def search_task(request: Request, task: str, q: str, page: Query[Page]) -> HttpResponse:
     if not q.strip():
         raise Invalid({"q": "Give the words to look for."})
-    hits = search.search(read_task(request, task), storable(q[:1000]), page.after, page.limit + 1)
+    hits = search.search(read_task(request, task), storable(q.strip()[:1000]), page.after, page.limit + 1)
     following = str(page.after + page.limit) if len(hits) > page.limit else None
     return respond(request, {"items": [vars(hit) for hit in hits[: page.limit]], "next": following})
 
