@@ -26,6 +26,8 @@ def _triggers(connection: BaseDatabaseWrapper) -> Iterator[tuple[str, str, str]]
             of = f" OF {', '.join(map(connection.ops.quote_name, columns))}" if columns else ""
             yield f"{table}_no_update", table, f"UPDATE{of}"
             yield f"{table}_no_delete", table, "DELETE"
+            if connection.vendor == "postgresql":
+                yield f"{table}_no_truncate", table, "TRUNCATE"
 
 
 def install(connection: BaseDatabaseWrapper) -> None:
@@ -34,7 +36,7 @@ def install(connection: BaseDatabaseWrapper) -> None:
         if connection.vendor == "postgresql":
             cursor.execute(_POSTGRESQL_FUNCTION)
         for name, table, operation in _triggers(connection):
-            when = f"{name} BEFORE {operation} ON {table} FOR EACH ROW"
+            when = f"{name} BEFORE {operation} ON {table} FOR EACH {'STATEMENT' if operation == 'TRUNCATE' else 'ROW'}"
             if connection.vendor == "postgresql":
                 cursor.execute(f"CREATE OR REPLACE TRIGGER {when} EXECUTE FUNCTION handoffs_refuse()")
             else:
@@ -52,7 +54,8 @@ def remove(connection: BaseDatabaseWrapper) -> None:
 
 def installed(connection: BaseDatabaseWrapper) -> bool:
     postgresql = connection.vendor == "postgresql"
+    enabled = "SELECT tgname FROM pg_trigger WHERE tgenabled <> 'D'"
     with connection.cursor() as cursor:
-        cursor.execute("SELECT tgname FROM pg_trigger" if postgresql else "SELECT name FROM sqlite_master")
+        cursor.execute(enabled if postgresql else "SELECT name FROM sqlite_master")
         present = {name for (name,) in cursor.fetchall()}
     return all(name in present for name, _, _ in _triggers(connection))

@@ -1,23 +1,50 @@
 """How stored rows appear in events. Writing and verifying share these shapes."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
-from handoffs.models import Record, Step, Task
+from django.db.models import Model
+
+from handoffs.models import Handoff, Record, Run, Step, Task
 from handoffs.rules.chain import fingerprint
+from handoffs.rules.times import stamp
 
-_RECORD_COLUMNS = ("ref", "kind", "text", "status", "fields", "paths", "roles", "pinned", "author", "by_person")
 TASK_SETTINGS = ("title", "state", "revision", "review", "handover_tokens", "roles", "agreed_check", "budget")
+_RECORD_COLUMNS = tuple(
+    field.attname for field in Record._meta.fields if field.name not in ("id", "task", "run", "live")
+)
+# What a run's calls change without an event.
+_RUN_COUNTERS = ("step_count", "told_seq", "last_call_at")
 
 
-def record_content(record: Record) -> dict[str, Any]:
-    content = {column: getattr(record, column) for column in _RECORD_COLUMNS}
-    return content | {"output": fingerprint(record.output) if record.output else ""}
+def record_content(record: Record, columns: Iterable[str] = _RECORD_COLUMNS) -> dict[str, Any]:
+    content = _content(record, columns)
+    return content | ({"output": fingerprint(content["output"])} if content.get("output") else {})
 
 
 def task_content(task: Task, columns: Iterable[str] = TASK_SETTINGS) -> dict[str, Any]:
-    return {column: getattr(task, column) for column in columns}
+    return _content(task, columns)
+
+
+def handoff_seal(handoff: Handoff) -> str:
+    return fingerprint([_whole(handoff), handoff.workspace and _whole(handoff.workspace)])
+
+
+def run_seal(run: Run) -> str:
+    return fingerprint([_whole(run, *_RUN_COUNTERS, "lease"), str(run.lease), run.workspace and _whole(run.workspace)])
 
 
 def steps_digest(steps: Iterable[Step]) -> str:
-    return fingerprint([[s.number, s.tool, s.input, s.output, s.exit_code, s.tokens, float(s.cost)] for s in steps])
+    return fingerprint([_whole(step) | {"cost": float(step.cost)} for step in steps])
+
+
+def _whole(row: Model, *but: str) -> dict[str, Any]:
+    """Without primary and foreign keys, so that a copy in another database still verifies."""
+    own = [field.name for field in row._meta.fields if not (field.primary_key or field.is_relation)]
+    return _content(row, (column for column in own if column not in but))
+
+
+def _content(row: Model, columns: Iterable[str]) -> dict[str, Any]:
+    values = {column: getattr(row, column) for column in columns}
+    return {column: stamp(value) if isinstance(value, datetime) else value for column, value in values.items()}

@@ -9,7 +9,7 @@ from handoffs.reads.handover import present_under_lock
 from handoffs.rules import budget, workspaces
 from handoffs.rules.facts import applies_to
 from handoffs.rules.frozen import unshown_news
-from handoffs.rules.kinds import REQUIREMENTS, kind_name
+from handoffs.rules.kinds import REQUIREMENTS, Status, kind_name
 from handoffs.rules.visible import one_line
 
 _MOST_NAMED = 20
@@ -56,8 +56,12 @@ def since_last_call(task: Task, run: Run, unsaved: Sequence[Event]) -> list[str]
 def _tell(event: Event, role: str) -> Iterator[str]:
     data = event.data
     for record in data.get("records", ()):
-        if record["kind"] not in REQUIREMENTS and applies_to(record["roles"], role):
-            yield f"{event.actor} added the {kind_name(record['kind'])} {record['ref']}: {_start(record['text'])}"
+        proposed = record["status"] == Status.PROPOSED
+        if (proposed or record["kind"] not in REQUIREMENTS) and applies_to(record["roles"], role):
+            deed = "proposed" if proposed else "added"
+            whose = "" if record["by_person"] else ", not in a person's words"
+            name = f"{kind_name(record['kind'])} {record['ref']}"
+            yield f"{event.actor} {deed} the {name}{whose}: {_start(record['text'])}"
     if event.type == "record_changed" and applies_to(data["roles"], role):
         changed = data["set"]
         if data["verb"] == "answer":

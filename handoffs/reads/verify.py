@@ -1,14 +1,17 @@
 """Checks a task's chain, and that the rows still say what its events say."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import Count, Sum
+
 from handoffs.models import Event, Link, Step, Task
-from handoffs.reads.ledger import record_content, steps_digest, task_content
+from handoffs.reads.ledger import handoff_seal, record_content, run_seal, steps_digest, task_content
 from handoffs.reads.snapshot import snapshot
 from handoffs.rules.chain import content_digest, event_hash
-from handoffs.rules.handover import digest_of
 from handoffs.rules.kinds import RETIRED
 
 
@@ -26,7 +29,8 @@ class _Replay:
     task: dict[str, Any] = field(default_factory=dict)
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
     links: set[tuple[str, ...]] = field(default_factory=set)
-    handoffs: dict[int, dict[str, Any]] = field(default_factory=dict)
+    handoffs: dict[int, str] = field(default_factory=dict)
+    runs: dict[str, str] = field(default_factory=dict)
     steps: list[dict[str, Any]] = field(default_factory=list)
 
     def apply(self, event: Event) -> None:
@@ -40,7 +44,9 @@ class _Replay:
         elif event.type == "steps_added":
             self.steps.append(data)
         elif "handoff" in data:
-            self.handoffs.setdefault(data["number"], {}).update(data["handoff"])
+            self.handoffs[data["number"]] = data["seal"]
+        if "run_seal" in data:
+            self.runs[data["run"]] = data["run_seal"]
 
 
 def verify_all() -> Iterator[Verdict]:
@@ -65,7 +71,10 @@ def _walk_chain(task: Task, replay: _Replay) -> str:
         previous = event_hash(previous, task.key, seq, event.type, event.actor, event.actor_kind, event.at, digest)
         if (digest, previous) != (event.digest, event.hash):
             return f"Event {seq} has been changed."
-        replay.apply(event)
+        try:
+            replay.apply(event)
+        except (KeyError, TypeError, ValueError):
+            return f"Event {seq} does not follow from those before it."
     if (seq, previous) != (task.head_seq, task.head_hash):
         return f"The chain ends at event {seq}, and does not match the task's head at event {task.head_seq}."
     return ""
@@ -80,13 +89,26 @@ def _compare_rows(task: Task, replay: _Replay) -> Iterator[str]:
     yield from (f"Record {ref} is missing." for ref in replay.records)
     links = set(Link.objects.filter(record__task=task).values_list("record__ref", "relation", "target__ref"))
     yield from (f"The link {' '.join(link)} differs from the ledger." for link in sorted(links ^ replay.links))
-    for handoff in task.handoffs.iterator():
-        logged = replay.handoffs.pop(handoff.number, None)
-        intact = logged and all(getattr(handoff, column) == value for column, value in logged.items())
-        if not intact or digest_of(handoff.text) != handoff.digest:
+    for handoff in task.handoffs.select_related("workspace").order_by("number").iterator(chunk_size=100):
+        if handoff_seal(handoff) != replay.handoffs.pop(handoff.number, None):
             yield f"Handoff {handoff.number} differs from the ledger."
     yield from (f"Handoff {number} is missing." for number in replay.handoffs)
+    yield from _compare_runs(task, replay)
+
+
+def _compare_runs(task: Task, replay: _Replay) -> Iterator[str]:
+    logged_steps: Counter[str] = Counter()
     for batch in replay.steps:
+        logged_steps[batch["run"]] = batch["last"]
         steps = Step.objects.filter(run__key=batch["run"], number__range=(batch["first"], batch["last"]))
         if steps_digest(steps.order_by("number")) != batch["digest"]:
             yield f"Steps {batch['first']} to {batch['last']} of run {batch['run']} differ from the ledger."
+    for run in task.runs.select_related("workspace").order_by("number").iterator(chunk_size=100):
+        if run_seal(run) != replay.runs.pop(run.key, None) or run.step_count != logged_steps[run.key]:
+            yield f"Run {run.key} differs from the ledger."
+    yield from (f"Run {key} is missing." for key in replay.runs)
+    taken = Step.objects.filter(run__task=task).aggregate(steps=Count("pk"), tokens=Sum("tokens"), cost=Sum("cost"))
+    if taken["steps"] > logged_steps.total():
+        yield "There are steps that the ledger does not hold."
+    elif not all(math.isclose(task.spent.get(unit, 0), amount or 0) for unit, amount in taken.items()):
+        yield "What the task has spent differs from its steps."

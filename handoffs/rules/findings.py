@@ -101,6 +101,8 @@ def _about_task(brief: Brief, handover: Handover, circumstances: Circumstances) 
         yield _finding("stalled", None, circumstances.stall["text"])
     if hides_text(brief.check_command):
         yield _finding("hidden_text", None, "The agreed check holds invisible characters, now written out.")
+    elif hides_text(brief.role):
+        yield _finding("hidden_text", None, "The role's name holds invisible characters, now written out.")
 
     own = brief.own()
     if not any(fact.kind == Kind.GOAL for fact in own):
@@ -113,8 +115,7 @@ def _about_task(brief: Brief, handover: Handover, circumstances: Circumstances) 
 
 
 def _about_record(fact: Fact, brief: Brief, circumstances: Circumstances) -> Iterator[Finding]:
-    words = [fact.text, *fact.paths, *(value for value in fact.fields.values() if isinstance(value, str))]
-    if any(map(hides_text, words)):
+    if any(map(hides_text, _texts_in([fact.text, *fact.paths, fact.fields]))):
         yield _finding("hidden_text", fact.ref, f"{_quoted(fact)} holds invisible characters, now written out.")
     if fact.status == Status.PROPOSED:
         text = f"No person has confirmed the {kind_name(fact.kind)} {_quoted(fact)}"
@@ -133,6 +134,14 @@ def _about_record(fact: Fact, brief: Brief, circumstances: Circumstances) -> Ite
             yield _finding("untested_hypothesis", fact.ref, f"{_quoted(fact)} has no evidence{survived}.")
     elif fact.suggested and (repeat := _why_it_repeats(fact, brief, circumstances)):
         yield _finding("repeats_failed_attempt", fact.ref, f"{_quoted(fact)} {repeat}.")
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(part)
 
 
 def _why_it_repeats(next_check: Fact, brief: Brief, circumstances: Circumstances) -> str:

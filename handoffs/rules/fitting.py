@@ -9,6 +9,7 @@ from handoffs.rules.sections import OPTIONAL, Entry, Section
 from handoffs.rules.tokens import estimate_tokens
 
 _REF = re.compile(r"\b([A-Z])[0-9]{1,6}\b")
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,4 +87,5 @@ def fit(optional: Sequence[Entry], room: Size, ruler: Ruler, headed: set[Section
 
 def _precedence(entry: Entry, ruler: Ruler) -> tuple[int, bytes, str]:
     fact = entry.fact
-    return entry.rank, hashlib.sha256(f"{fact.kind} {fact.text}".encode()).digest(), ruler.ageless(entry.line)
+    undated = _DATE.sub("", ruler.ageless(entry.line))
+    return entry.rank, hashlib.sha256(f"{fact.kind} {fact.text}".encode()).digest(), undated

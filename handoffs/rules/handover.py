@@ -81,7 +81,7 @@ def _place(entry: Entry) -> tuple[int, int, tuple[str, int]]:
 
 
 def _lines(brief: Brief, shown: Sequence[Entry], left_out: Sequence[Entry]) -> list[str]:
-    role = "" if brief.role == "main" else f" Role: {brief.role}."
+    role = "" if brief.role == "main" else f" Role: {one_line(brief.role)}."
     lines = [f"Task {brief.task}, revision {brief.revision}.{role}"]
     for section in Section:
         if records := [entry.line for entry in shown if entry.section == section]:

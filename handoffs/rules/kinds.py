@@ -46,8 +46,8 @@ class Relation(StrEnum):
 
 
 REQUIREMENTS = frozenset({Kind.GOAL, Kind.CRITERION, Kind.CONSTRAINT, Kind.PERMISSION})
-# A guess or a plan proves nothing, so neither can be cited for or against anything.
-NOT_EVIDENCE = frozenset({Kind.HYPOTHESIS, Kind.NEXT_CHECK})
+# A guess, a plan or a wish proves nothing, so none can be cited for or against anything.
+NOT_EVIDENCE = frozenset({Kind.HYPOTHESIS, Kind.NEXT_CHECK, *REQUIREMENTS})
 RETIRED = frozenset({Status.SUPERSEDED, Status.CLOSED})
 
 PREFIXES: dict[str, str] = {

@@ -22,9 +22,11 @@ def line_of(fact: Fact, brief: Brief) -> str:
     if basis := fact.linked(Relation.DEPENDS_ON):
         labels.append(f"rests on {_cite(basis, brief)}")
     labels.append(_author(fact))
+    if fact.fields.get("agent_details"):
+        labels.append("details by agent")
     if fact.pinned:
         labels.append("pinned by a person")
-    return _assemble(fact, labels, [_prose(fact, fact.text), *details])
+    return _assemble(fact, labels, [fact.text if fact.person else _cut(fact, fact.text), *details])
 
 
 def permission_text(verb: str, effect: str) -> str:
@@ -45,8 +47,9 @@ def _requirement_line(fact: Fact) -> str:
 
 def _assemble(fact: Fact, labels: list[str], parts: list[str]) -> str:
     label = f" [{'; '.join(labels)}]" if labels else ""
-    paths = f" (paths: {', '.join(fact.paths)})" if fact.paths else ""
-    return one_line(f"{fact.ref}{label} {' | '.join(parts)}{paths}")
+    paths = ", ".join(fact.paths)
+    scope = f" (paths: {paths if fact.kind in REQUIREMENTS else _detail(fact, paths)})" if paths else ""
+    return one_line(f"{fact.ref}{label} {' | '.join(parts)}{scope}")
 
 
 def _author(fact: Fact) -> str:
@@ -57,12 +60,12 @@ def _cut(fact: Fact, text: str) -> str:
     return text if len(text) <= AGENT_TEXT_LIMIT else f"{text[:AGENT_TEXT_LIMIT]}... [cut: handoffs show {fact.ref}]"
 
 
-def _prose(fact: Fact, text: str) -> str:
-    return text if fact.person else _cut(fact, text)
+def _detail(fact: Fact, text: str) -> str:
+    return text if fact.person and not fact.fields.get("agent_details") else _cut(fact, text)
 
 
 def _named(fact: Fact, **names: str) -> list[str]:
-    return [f"{name}: {_prose(fact, fact.fields[key])}" for key, name in names.items() if fact.fields.get(key)]
+    return [f"{name}: {_detail(fact, fact.fields[key])}" for key, name in names.items() if fact.fields.get(key)]
 
 
 def _cite(refs: Iterable[str], brief: Brief) -> str:
@@ -111,7 +114,7 @@ def _check(fact: Fact, brief: Brief) -> LabelsAndDetails:
     fields = fact.fields
     outcome = f"failed, exit {fields['exit_code']}" if fact.failed else "passed"
     if fields.get("score") is not None:
-        outcome += f", score {fields['score']:g}"
+        outcome += f", score {fields['score']:.15g}"
     details = (
         []
         if fact.text == fields["command"] and len(fact.text) <= AGENT_TEXT_LIMIT
@@ -140,15 +143,22 @@ def _work(fact: Fact, brief: Brief) -> LabelsAndDetails:
         return labels, []
     # Progress is reported later and by anyone, so it takes its own author's treatment, not the item's.
     reporter = fact.fields.get("progress_by", fact.person)
-    if reporter != fact.person:
-        labels.append(f"progress by {reporter or 'agent'}")
-    progress = {"Last step": fact.fields.get("last_step"), "Waiting on": fact.fields.get("waiting_on")}
-    return labels, [f"{name}: {text if reporter else _cut(fact, text)}" for name, text in progress.items() if text]
+    holder = fact.fields.get("held_by", "")
+    details = []
+    if step := fact.fields.get("last_step"):
+        details.append(f"Last step: {step if reporter else _cut(fact, step)}")
+        if reporter != fact.person:
+            labels.append(f"progress by {reporter or 'agent'}")
+    if wait := fact.fields.get("waiting_on"):
+        details.append(f"Waiting on: {wait if holder else _cut(fact, wait)}")
+        if holder != fact.person:
+            labels.append(f"held by {holder or 'agent'}")
+    return labels, details
 
 
 def _file(fact: Fact, brief: Brief) -> LabelsAndDetails:
     labels = ["file, changed since it was recorded" if fact.status == Status.CHANGED else "file"]
-    return labels, [] if fact.text == fact.fields["path"] else [f"Path: {fact.fields['path']}"]
+    return labels, [] if fact.text == fact.fields["path"] else _named(fact, path="Path")
 
 
 _PARTS: dict[str, Callable[[Fact, Brief], LabelsAndDetails]] = {

@@ -24,6 +24,6 @@ def stall_of(progress: Mapping[str, Any]) -> dict[str, Any] | None:
     attempts = progress.get("flat", [])
     if len(attempts) < PLATEAU_ATTEMPTS:
         return None
-    best = "" if progress["best"] is None else f" The best score is still {progress['best']:g}."
+    best = "" if progress["best"] is None else f" The best score is still {progress['best']:.15g}."
     text = f"{len(attempts)} attempts in a row on the agreed check ({', '.join(attempts)}) did no better.{best}"
     return {"signal": "plateau", "refs": attempts, "text": text}

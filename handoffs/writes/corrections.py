@@ -3,7 +3,7 @@
 from handoffs.models import Link, Record
 from handoffs.reads import records
 from handoffs.rules import access
-from handoffs.rules.kinds import REQUIREMENTS, Kind, kind_name
+from handoffs.rules.kinds import REQUIREMENTS, Kind, Status, kind_name
 from handoffs.rules.refusals import Refusal
 from handoffs.writes import drafts, rows
 from handoffs.writes.change import Change, Reply
@@ -12,14 +12,21 @@ from handoffs.writes.records import state_of
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.records import RECORD, Reclassification, Wording
 
+_DETAILS = ("why", "quote", "locator", "command", "recommendation", "default", "path")
+
 
 @write(access.CORRECT)
 def reword(change: Change, ref: str, given: Wording) -> Reply:
     """The same record in other words: it keeps its status, its evidence and whatever cites it."""
     old = _correctable(change, ref)
+    if old.status == Status.ANSWERED:
+        raise Refusal("wrong_state", f"{old.ref} was answered as it is worded. Close it, and ask a new question.")
     kept = {column: getattr(old, column) for column in ("fields", "paths", "roles", "due_at", "pinned", "slot")}
     if old.kind == Kind.WORK:
         kept["fields"] = {"progress_by": old.author if old.by_person else "", **old.fields}
+    if not old.by_person and (old.paths or any(map(old.fields.get, _DETAILS))):
+        # Only the text is the person's.
+        kept["fields"] = kept["fields"] | {"agent_details": True}
     new = rows.new_record(change, old.kind, given.text, old.status, **kept)
     rows.take_place_of(new, old)
     citing = list(old.backlinks.filter(record__live=True).select_related("record"))
@@ -49,5 +56,5 @@ def _correctable(change: Change, ref: str) -> Record:
     record = records.get_record(change.task, ref)
     if record.kind == Kind.CHECK:
         raise Refusal("wrong_state", f"{record.ref} is what a command printed, and stays as it is. It can be closed.")
-    drafts.require_retirable(change, record)
+    drafts.require_retirable(record, by_person=True)
     return record

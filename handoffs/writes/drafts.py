@@ -36,7 +36,7 @@ def save(
     imported: bool = False,
     credit: Record | None = None,
 ) -> list[Record]:
-    """Saves all or none. `place` says where a draft stood in the request, for errors; `credit` keeps an author."""
+    """Saves all or none. `place` says where a draft stood, for errors; `credit` keeps an author and a pin."""
     batch = _Batch(change, drafts, in_force, as_person=change.actor.is_person and not imported)
     for index, draft in enumerate(drafts):
         record = batch.add(draft, place.format(index))
@@ -44,6 +44,7 @@ def save(
             record.imported, record.by_person = True, False
         if credit:
             record.author, record.by_person, record.imported = credit.author, credit.by_person, credit.imported
+            record.pinned = credit.pinned
     rows.insert(change, batch.created, batch.links)
     for old, new in batch.replaced.values():
         rows.supersede(change, old, new)
@@ -60,16 +61,18 @@ def link(record: Record, relation: Relation, target: Record | None, ref: str, fi
         raise Invalid({field: f"{ref} is not a hypothesis."})
     if relation in _PROOF and (target.kind in NOT_EVIDENCE or target.ref == record.ref):
         raise Invalid({field: f"The {kind_name(target.kind)} {ref} is not evidence. Cite a check or an observation."})
+    if relation in _PROOF and target.kind == Kind.QUESTION and target.status != Status.ANSWERED:
+        raise Invalid({field: f"Nobody has answered {ref}, so it is not evidence. Cite a check or an observation."})
     return Link(record=record, relation=relation, target=target)
 
 
-def require_retirable(change: Change, record: Record) -> None:
+def require_retirable(record: Record, *, by_person: bool) -> None:
     """Whether a plain write may close or replace this record."""
     rows.require_live(record)
     if record.kind in REQUIREMENTS and record.status == Status.CURRENT:
-        code = "wrong_state" if change.actor.is_person else "forbidden"
+        code = "wrong_state" if by_person else "forbidden"
         raise Refusal(code, f"{record.ref} is a requirement in force. Only a person's revision changes it.")
-    rows.require_own(change, record)
+    rows.require_own(record, by_person=by_person)
 
 
 class _Batch:
@@ -130,6 +133,8 @@ class _Batch:
         elif isinstance(draft, Check):
             record.output = draft.output
             fields["last_line"] = _last_line(draft.output)
+        elif fields.get("waiting_on") and self.as_person:
+            fields["held_by"] = change.actor.name
         return record
 
     def _named_for_replacement(self, ref: str, field: str) -> Record:
@@ -141,7 +146,7 @@ class _Batch:
         if self.in_force:
             rows.require_live(old)
         else:
-            require_retirable(self.change, old)
+            require_retirable(old, by_person=self.as_person)
         return old
 
     def _displaces(self, new: Record, old: Record) -> bool:

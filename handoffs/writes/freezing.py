@@ -6,6 +6,7 @@ from typing import Any
 from handoffs.models import Handoff, Workspace
 from handoffs.reads import handoffs
 from handoffs.reads.handover import present_under_lock
+from handoffs.reads.ledger import handoff_seal, run_seal
 from handoffs.rules.findings import identities
 from handoffs.rules.frozen import dump_entries
 from handoffs.rules.policy import waiver
@@ -49,15 +50,17 @@ def freeze(change: Change, role: str, occasion: Occasion | None = None, *, for_p
         waiting_since=replaces.waiting_since if replaces and not replaces.approved_at else change.now,
     )
     logged = {column: getattr(handoff, column) for column in ("role", "status", "digest", "approved_by", "reason")}
-    change.log("handoff_frozen", number=handoff.number, handoff=logged)
+    change.log("handoff_frozen", number=handoff.number, handoff=logged, seal=handoff_seal(handoff))
     return handoff
 
 
-def update(change: Change, handoff: Handoff, event: str, logged: dict[str, Any], **unlogged: Any) -> None:
-    for column, value in (logged | unlogged).items():
+def update(change: Change, handoff: Handoff, event: str, logged: dict[str, Any], **sealed: Any) -> None:
+    """The event spells out the `logged` columns. Its seal covers those and every other."""
+    for column, value in (logged | sealed).items():
         setattr(handoff, column, value)
-    handoff.save(update_fields=[*logged, *unlogged])
-    change.log(event, number=handoff.number, digest=handoff.digest, handoff=logged)
+    handoff.save(update_fields=[*logged, *sealed])
+    begun = {"run_seal": run_seal(handoff.run)} if handoff.status == HandoffStatus.STARTED else {}
+    change.log(event, number=handoff.number, digest=handoff.digest, handoff=logged, seal=handoff_seal(handoff), **begun)
 
 
 def apply_policy(change: Change, handoff: Handoff) -> None:

@@ -2,16 +2,18 @@
 
 from handoffs.models import Run
 from handoffs.reads import runs
+from handoffs.reads.ledger import run_seal
 from handoffs.rules.budget import counted_minutes
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import RunState
+from handoffs.rules.visible import one_line
 from handoffs.writes.change import Change
 
 
 def ended_refusal(run: Run) -> Refusal:
     if run.ended_by_stop:
         return Refusal("task_stopped", "This task was stopped, which ended this run. Do no more work on it.")
-    why = f" ({run.end_reason[:200].rstrip('.')})" if run.end_reason else ""
+    why = f" ({one_line(run.end_reason[:200]).rstrip('.')})" if run.end_reason else ""
     return Refusal("run_ended", f"This run has ended{why}. Stop here: a fresh run carries on with `handoffs start`.")
 
 
@@ -38,7 +40,7 @@ def renew(change: Change, run: Run) -> None:
 def end(change: Change, run: Run, reason: str, *, by_stop: bool = False) -> None:
     run.ended_at, run.end_reason, run.ended_by_stop = change.now, reason, by_stop
     run.save(update_fields=["ended_at", "end_reason", "ended_by_stop"])
-    change.log("run_ended", run=run.key, run_number=run.number, reason=reason)
+    change.log("run_ended", run=run.key, run_number=run.number, reason=reason, run_seal=run_seal(run))
 
 
 def run_to_replace(change: Change, role: str, *, even_if_live: bool, advice: str) -> Run | None:

@@ -141,10 +141,13 @@ def _name_run(change: Change, key: str, fenced: bool) -> None:
     if change.task.pk is None:
         leases.require_unended(runs.one_of(Run.objects.filter(task__project=change.task.project), key))
         return
-    change.run = runs.one_of(change.task.runs.all(), key)
+    run = runs.one_of(change.task.runs.all(), key)
     if fenced:
-        leases.require_unended(change.run)
-    leases.renew(change, change.run)
+        leases.require_unended(run)
+    # A person in the agent's shell sends its header too, and neither speaks for the run nor keeps it alive.
+    if not change.actor.is_person:
+        change.run = run
+        leases.renew(change, run)
 
 
 def _follow_up(change: Change, reviewing: str) -> None:
@@ -153,7 +156,7 @@ def _follow_up(change: Change, reviewing: str) -> None:
     if reviewing:
         freezing.refreeze_for_reviewer(change, reviewing)
     task.unseen_by = [role for role in task.role_names if role in change.news or role in task.unseen_by]
-    if task.runs_started and task.state == TaskState.ACTIVE:
+    if task.counters.get("handoff") and task.state == TaskState.ACTIVE:
         # Between runs, news calls for a handoff: without one nothing would reach the inbox.
         for role in sorted(change.news & set(task.role_names)):
             if runs.unended(task, role) is None:

@@ -28,7 +28,7 @@ def note_look(person: Person, handoff: Handoff) -> None:
 
 def renew_on_read(caller: Caller, task_key: str) -> None:
     """Any call renews the lease of the run that it names, a read too."""
-    if not caller.run.isprintable() or not task_key.isprintable():
+    if caller.actor.is_person or not caller.run.isprintable() or not task_key.isprintable():
         return
     run = Run.objects.filter(key=caller.run, task__key=task_key, ended_at=None).first()
     if run and timezone.now() - run.last_call_at > min(_NOTE_EVERY, run.lease / 10):

@@ -30,7 +30,7 @@ def add_many(change: Change, many: list[Draft]) -> Reply:
 @write(access.WRITE)
 def close(change: Change, ref: str) -> Reply:
     record = records.get_record(change.task, ref)
-    drafts.require_retirable(change, record)
+    drafts.require_retirable(record, by_person=change.actor.is_person)
     rows.amend(change, record, "close", status=Status.CLOSED)
     return state_of(record)
 
@@ -50,12 +50,15 @@ def progress(change: Change, ref: str, given: Progress) -> Reply:
     record = _of_kind(change, ref, "given progress", Kind.WORK)
     _require_not(record, Status.DONE)
     reporter = change.actor.name if change.actor.is_person else ""
-    fields = {"last_step": given.last_step, "waiting_on": given.waiting_on, "progress_by": reporter}
-    if given.last_step is None:
-        fields["last_step"] = record.fields.get("last_step")
-        if fields["last_step"] and not record.fields.get("progress_by", record.by_person):
-            fields["progress_by"] = ""  # an agent's words do not become a person's by being carried over
-    status = Status.BLOCKED if given.waiting_on else Status.OPEN
+    fields = {"last_step": None, **record.fields}
+    if given.last_step is not None:
+        fields |= {"last_step": given.last_step, "progress_by": reporter}
+    if reporter or not fields.get("held_by"):
+        fields |= {"waiting_on": given.waiting_on, "held_by": reporter if given.waiting_on else ""}
+    elif given.waiting_on not in (None, fields["waiting_on"]):
+        detail = f"A person said what {record.ref} waits on, so only a person can change that. Report last_step alone."
+        raise Refusal("forbidden", detail)
+    status = Status.BLOCKED if fields["waiting_on"] else Status.OPEN
     rows.amend(change, record, "progress", status=status, fields=fields)
     return state_of(record)
 
@@ -68,6 +71,8 @@ def recheck(change: Change, ref: str, given: Recheck) -> Reply:
             raise Invalid({"digest": "Give the file's present digest, or null if it is gone."})
         workspaces.compare_file(change, record, given.digest)
         return state_of(record)
+    if given.recheck:
+        rows.require_own(record, by_person=change.actor.is_person)
     kept = record.fields["recheck"]
     period = given.recheck or (kept if is_duration(kept) else Observation.model_fields["recheck"].default)
     checker = change.actor.name if change.actor.is_person else "agent"
@@ -91,7 +96,7 @@ def confirm(change: Change, ref: str, verdict: Verdict) -> Reply:
 
 def _judge(change: Change, ref: str, verdict: Verdict, verb: str, status: Status, relation: Relation) -> Reply:
     record = _of_kind(change, ref, status, Kind.HYPOTHESIS)
-    rows.require_own(change, record)
+    rows.require_own(record, by_person=change.actor.is_person)
     _require_not(record, status)
     if change.actor.is_person:
         fields = {"judged_by": change.actor.name, "reason": verdict.reason}
@@ -140,4 +145,7 @@ def _require_not(record: Record, status: Status) -> None:
 
 def _cite(change: Change, record: Record, relation: Relation, given: Evidence) -> list[Link]:
     found = records.by_ref(change.task.records.defer("output"), given.evidence)
+    for basis in found.values():
+        if not records.fact_of(basis, {}, change.now).citable:
+            raise Invalid({"evidence": f"{basis.ref} is {basis.status}. Cite a record that still stands."})
     return [drafts.link(record, relation, found.get(ref), ref, "evidence") for ref in dict.fromkeys(given.evidence)]

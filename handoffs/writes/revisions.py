@@ -84,12 +84,18 @@ def _named(change: Change, revision: Revision) -> dict[str, Record]:
     for at, draft in enumerate(revision.add):
         if draft.kind not in REQUIREMENTS:
             raise Invalid({f"add.{at}.kind": "A revision adds a goal, criterion, constraint or permission."})
-    if any(found[ref].kind == Kind.GOAL and found[ref].status == Status.CURRENT for ref in revision.remove):
+        if draft.supersedes and _is_the_goal(found[draft.supersedes]) and draft.kind != "goal":
+            raise Invalid({f"add.{at}.supersedes": "A task keeps its goal. Only another goal can replace it."})
+    if any(_is_the_goal(found[ref]) for ref in revision.remove):
         raise Invalid({"remove": "A task keeps its goal. Replace it instead."})
     goals = [ref for ref in [*revision.confirm, *fields["replace"]] if found[ref].kind == Kind.GOAL]
     if len(goals) + sum(draft.kind == "goal" for draft in revision.add) > 1:
         raise Invalid({"confirm" if revision.confirm else "add": "A task has one goal. Choose one of these."})
     return found
+
+
+def _is_the_goal(record: Record) -> bool:
+    return record.kind == Kind.GOAL and record.status == Status.CURRENT
 
 
 def _confirm(change: Change, proposal: Record) -> None:

@@ -62,16 +62,16 @@ def amend(
         setattr(record, column, value)
     if "status" in columns:
         record.live, record.due_at = record.status not in RETIRED, due_at
-    record.save(update_fields=[*columns, "live", "due_at", "superseded_by"])
+    record.save(update_fields=[*columns, "live", "due_at"])
     Link.objects.bulk_create(links, ignore_conflicts=True)
-    change.log("record_changed", ref=record.ref, roles=record.roles, verb=verb, set=columns, **_link_changes(links, ()))
+    changed = record_content(record, [*columns, "due_at"])
+    change.log("record_changed", ref=record.ref, roles=record.roles, verb=verb, set=changed, **_link_changes(links, ()))
     change.falls_due(record.due_at)
     change.tell(record.roles)
 
 
 def supersede(change: Change, old: Record, new: Record) -> None:
-    old.superseded_by = new.ref
-    amend(change, old, "supersede", status=Status.SUPERSEDED)
+    amend(change, old, "supersede", status=Status.SUPERSEDED, superseded_by=new.ref)
 
 
 def require_live(record: Record) -> None:
@@ -81,8 +81,8 @@ def require_live(record: Record) -> None:
         raise Refusal("wrong_state", f"{record.ref} is closed. Write a new record instead.")
 
 
-def require_own(change: Change, record: Record) -> None:
-    if record.protected and not change.actor.is_person:
+def require_own(record: Record, *, by_person: bool) -> None:
+    if record.protected and not by_person:
         raise Refusal(
             "forbidden",
             f"A person wrote, confirmed, answered or pinned {record.ref}, so only a person can change it. "

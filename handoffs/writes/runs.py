@@ -55,14 +55,19 @@ def _handoff_to_start_from(change: Change, role: str, asked: RunStart, replaced:
     elif last and asked.waiting and task.jobs.filter(kind=Job.PREPARE_HANDOFF, subject=role, run_at__gt=change.now):
         # Changes are still arriving. A caller that asks every second must not freeze a version for each.
         raise _needs_review(last, "The next handoff is being prepared.")
+    elif last and last.status == HandoffStatus.STALE:
+        if asked.workspace:
+            workspaces.observe(change, asked.workspace)
+        handoff = freezing.freeze(change, role)
     else:
-        workspace = workspaces.keep(change, asked.workspace)
-        if last and last.status == HandoffStatus.STALE:
-            handoff = freezing.freeze(change, role)
-        else:
-            before = runs.last_run(task, role)
-            reason = f"Run {replaced.number} did not sign off." if replaced else before.end_reason if before else ""
-            handoff = freezing.freeze(change, role, freezing.Occasion(reason, workspace=workspace))
+        before = runs.last_run(task, role)
+        reason = f"Run {replaced.number} did not sign off." if replaced else before.end_reason if before else ""
+        workspace = before.workspace if before else None
+        if workspace is None:
+            workspace = workspaces.keep(change, asked.workspace)
+        elif asked.workspace:
+            workspaces.observe(change, asked.workspace)
+        handoff = freezing.freeze(change, role, freezing.Occasion(reason, workspace=workspace))
     freezing.apply_policy(change, handoff)
     if handoff.status != HandoffStatus.APPROVED:
         raise _needs_review(handoff, f"Handoff {handoff.number} needs a person's review before a run can start.")

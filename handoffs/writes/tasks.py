@@ -90,6 +90,8 @@ def stop(change: Change, given: Reason) -> Reply:
 def finish(change: Change, given: Reason) -> Reply:
     if not change.actor.is_person:
         change.require_active()
+    if change.run and change.run.handoff.repair:
+        raise Refusal("forbidden", "A repair run cannot finish the task. Correct the records, then `handoffs request`.")
     _require_state(change, TaskState.ACTIVE, TaskState.STOPPED)
     return _halt(change, TaskState.DONE, "task_finished", given.reason)
 
