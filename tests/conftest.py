@@ -2,8 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
+from django.db import connection
 from hypothesis import HealthCheck, settings
 
+from handoffs.models import triggers
 from handoffs.rules.access import Role
 from handoffs.writes import jobs, people
 from tests.support import services
@@ -22,6 +24,22 @@ NAMES = {Role.AGENT: "bot", Role.REVIEWER: "rita", Role.BUYER: "bea", Role.LEAD:
 def django_db_modify_db_settings(django_db_modify_db_settings):
     if services.ON_POSTGRESQL and (reason := services.why_no_postgresql()):
         services.unavailable(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def flush_past_the_triggers():
+    """Django empties every table after a transactional test, which the triggers would refuse."""
+    operations = type(connection.ops)
+    flush = operations.execute_sql_flush
+
+    def flush_unguarded(self, statements):
+        triggers.remove(self.connection)
+        flush(self, statements)
+        triggers.install(self.connection)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(operations, "execute_sql_flush", flush_unguarded)
+        yield
 
 
 @pytest.fixture

@@ -1,9 +1,21 @@
 """The API as the tests speak it: through Django's test client, with a real token."""
 
 import json
+import re
+import threading
 from dataclasses import dataclass, replace
 
 from django.test import Client
+
+from tests.support.shapes import check_shape
+
+
+class _OnePerThread(threading.local):
+    def __init__(self):
+        self.client = Client()
+
+
+_clients = _OnePerThread()
 
 
 @dataclass(frozen=True)
@@ -18,6 +30,12 @@ class Answer:
     @property
     def refusal(self):
         return self.status, self.body.get("code")
+
+    @property
+    def invalid(self):
+        """The fields that a refusal of bad input names."""
+        assert self.refusal == (422, "invalid"), self.body
+        return [error["field"] for error in self.body["errors"]]
 
 
 @dataclass(frozen=True)
@@ -37,7 +55,10 @@ class Speaker:
     def send(self, method, path, data=b"", key=None):
         headers = {"Authorization": f"Bearer {self.token}", "Handoffs-Run": self.run, "Idempotency-Key": key}
         headers = {name: value for name, value in headers.items() if value}
-        return Client().generic(method, f"/api/v1{self.prefix}{path}", data, "application/json", headers=headers)
+        url = f"/api/v1{self.prefix}{path}"
+        response = _clients.client.generic(method, url, data, "application/json", headers=headers)
+        check_shape(response)
+        return response
 
     def call(self, method, path, body=None, key=None):
         response = self.send(method, path, b"" if body is None else json.dumps(body), key)
@@ -57,6 +78,44 @@ class Speaker:
 
     def handover(self):
         return self.get("/handover")["text"]
+
+    def line(self, ref):
+        """That record's line of the handover, or None."""
+        return next((line for line in self.handover().splitlines() if line.startswith(f"{ref} ")), None)
+
+    def sections(self):
+        """The refs under each heading of the handover."""
+        found, heading = {}, None
+        for line in self.handover().splitlines():
+            if ref := re.match(r"[A-Z][0-9]+(?= )", line):
+                found.setdefault(heading, []).append(ref[0])
+            else:
+                heading = line
+        return found
+
+    def check(self, exit_code, command="pytest", **fields):
+        return self.post("/records", {"kind": "check", "command": command, "exit_code": exit_code, **fields})["ref"]
+
+    def do(self, verb, ref, **body):
+        return self.post(f"/records/{ref}/{verb}", body)
+
+    def statuses(self, kind):
+        return {record["ref"]: record["status"] for record in self.get(f"/records?kind={kind}&limit=1000")["items"]}
+
+    def handoffs(self):
+        return [handoff["status"] for handoff in self.get("/handoffs")["items"]]
+
+    def runs(self):
+        return [run["state"] for run in self.get("/runs")["items"]]
+
+    def request(self, **body):
+        return self.post("/handoffs", body)
+
+    def step(self, count=1, **fields):
+        return self.post("/steps", [{"tool": "shell", "input": "ls", "output": "a.py", **fields}] * count)
+
+    def end(self, **body):
+        return self.post(f"/runs/{self.run}/end", body)
 
     def findings(self):
         return [(finding["code"], finding["ref"]) for finding in self.get("/handover")["findings"]]

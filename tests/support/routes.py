@@ -1,0 +1,80 @@
+"""A well-formed call to every route, with every field that it takes."""
+
+from tests.support.shapes import operations
+
+_WORKSPACE = {"commit": "c", "digest": "d", "branch": "b", "changed": ["a"], "patch": "p", "files": {"a.py": "f"}}
+_RULE = {"field": "rows", "op": "in", "value": [1]}
+_BUDGET = {"steps": 9, "minutes": 9, "tokens": 9, "cost": 9}
+_SETTINGS = {
+    "budget": _BUDGET,
+    "check": {"command": "make", "score_pattern": "(x)"},
+    "roles": [{"name": "main", "paths": ["a"]}],
+}
+_IMPORT = {"name": "n", "title": "t", "records": [{"kind": "work", "text": "w"}], "done": [0], "missing": ["goal"]}
+
+RECORDS = [
+    {"kind": "note", "text": "t", "paths": ["a"], "roles": ["main"], "depends_on": ["O1"], "supersedes": "W1"},
+    {"kind": "criterion", "text": "t", "rule": _RULE},
+    {"kind": "permission", "verb": "a.b", "effect": "allow"},
+    {"kind": "decision", "text": "t", "why": "w"},
+    {"kind": "observation", "text": "t", "recheck": "1d", "quote": "q", "locator": "l"},
+    {"kind": "hypothesis", "text": "t", "supported_by": ["O1"], "contradicted_by": ["O1"]},
+    {"kind": "next_check", "text": "t", "separates": ["H1"], "command": "c"},
+    {"kind": "check", "command": "c", "exit_code": 1, "output": "o", "score": 1, "hypothesis": "H1"},
+    {"kind": "check", "command": "c", "exit_code": 1, "workspace": _WORKSPACE},
+    {"kind": "question", "text": "t", "recommendation": "r", "default": "d", "deadline": "1d"},
+    {"kind": "work", "text": "t", "last_step": "l", "waiting_on": "w", "needs": ["O1"]},
+    {"kind": "file", "path": "a.py", "digest": "d"},
+]
+_BODIES = {
+    "/project": {"review": "never"},
+    "/tasks": {
+        "goal": "g",
+        "title": "t",
+        "criteria": [{"text": "c", "rule": _RULE}],
+        "constraints": [{"text": "c", "paths": ["a"]}],
+        "allow": ["a"],
+        "forbid": ["b"],
+        "review": "never",
+        "handover_tokens": 900,
+        **_SETTINGS,
+    },
+    "/{task}": {"title": "t", "review": "never", "handover_tokens": 900},
+    "/revisions": {
+        "base_revision": 1,
+        "source": "s",
+        "add": [{"kind": "constraint", "text": "c"}],
+        "replace": [{"ref": "G1", "text": "g", "paths": ["a"]}],
+        "remove": [],
+        "confirm": [],
+        "preview": False,
+        **_SETTINGS,
+    },
+    "/imports": _IMPORT,
+    "/records": RECORDS[0],
+    "/done": {"evidence": ["O1"]},
+    "/progress": {"last_step": "l", "waiting_on": "w"},
+    "/recheck": {"recheck": "1d", "digest": "d"},
+    "/reclassify": {"kind": "decision"},
+    "/handoffs": {"reason": "r", "role": "main", "workspace": _WORKSPACE},
+    "/approve": {"digest": "d"},
+    "/send-back": {"comment": "c"},
+    "/runs": {"role": "main", "lease": "1h", "takeover": True, "waiting": False},
+    "/steps": [{"tool": "t", "input": "i", "output": "o", "id": "1", "exit_code": 0, "tokens": 1, "cost": 1}],
+    **{path: {"reason": "r"} for path in ("/stop", "/resume", "/finish", "/end")},
+    **{path: {"evidence": ["O1"], "reason": "r"} for path in ("/refute", "/confirm")},
+    **{path: {"text": "t"} for path in ("/answer", "/reword")},
+}
+_REFS = {"/recheck": "O1", "/refute": "H1", "/confirm": "H1", "/answer": "Q1"}
+
+
+def every_call(task, **parts):
+    """Each a method, a path and a body. They name the records W1, O1, H1 and Q1."""
+    for method, route in operations():
+        ending = route[route.rindex("/") :]
+        path = route.format(**{"task": task, "ref": _REFS.get(ending, "W1"), "number": 1, "run": "run-1", **parts})
+        yield (
+            method,
+            path + ("?q=row" if ending == "/search" else ""),
+            _BODIES.get(ending, {}) if method != "GET" else None,
+        )
