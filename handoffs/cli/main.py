@@ -3,14 +3,54 @@
 import os
 import sys
 
-from handoffs.cli import output
+from handoffs.cli import exits, output
+from handoffs.cli.advice import advised
 from handoffs.cli.parsing import BadUsage, CommandLine
 from handoffs.client.errors import Problem
 
-FAILED, BAD_USAGE, REFUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 130, 141
-
 # By heading: the name, then `module.function` in this package and a summary. Only the chosen module is imported.
 COMMANDS = {
+    "Tasks": {
+        "init": ("linking.init", "Link this folder to a server."),
+        "new": ("requirements.new", "Create a task, and make it the folder's current one."),
+        "import": ("imports.import_note", "Read a handoff note into a task."),
+        "tasks": ("tasks.list_tasks", "List the project's tasks."),
+        "use": ("linking.use", "Make a task the folder's current one."),
+        "status": ("tasks.status", "Say where the task stands."),
+        "finish": ("tasks.change_state", "Mark the task done."),
+    },
+    "Records": {
+        "add": ("adding.add", "Write a record, and print its ref."),
+        "check": ("checks.check", "Run a command, and record how it went."),
+        "show": ("records.show", "Print a record, or a handoff."),
+        "records": ("records.list_records", "List the task's records."),
+        "search": ("records.search", "Find words in the task's history."),
+        "close": ("verbs.plain", "Take a record out of the handover."),
+        "done": ("verbs.done", "Mark a work item or a next check done."),
+        "progress": ("verbs.progress", "Note a work item's last step, or what it waits on."),
+        "recheck": ("verbs.recheck", "Say that an observation still holds, or compare a file again."),
+        "refute": ("verbs.refute", "Refute a hypothesis."),
+        "confirm": ("verbs.confirm", "Confirm a hypothesis or, with a person's token, a proposed requirement."),
+    },
+    "Handoffs and runs": {
+        "handover": ("handoffs.handover", "Print the current handover, byte for byte."),
+        "request": ("handoffs.request", "Ask for a handoff, which ends this run."),
+        "start": ("runs.start", "Start a run from the approved handoff."),
+        "end": ("runs.end", "End this run."),
+        "runner": ("runner.runner", "Start a run of a command for each task that becomes ready."),
+    },
+    "With a person's token in HANDOFFS_TOKEN": {
+        "approve": ("handoffs.approve", "Approve a handoff. Needs a reviewer's token."),
+        "send-back": ("handoffs.send_back", "Send a handoff back for repair. Needs a reviewer's token."),
+        "revise": ("requirements.revise", "Change the requirements or the budget. Needs a person's token."),
+        "answer": ("verbs.with_text", "Answer a question. Needs a buyer's token."),
+        "pin": ("verbs.plain", "Keep a record in every handover. Needs a person's token."),
+        "unpin": ("verbs.plain", "Let a record be left out again. Needs a person's token."),
+        "reword": ("verbs.with_text", "Replace a record's text. Needs a person's token."),
+        "reclassify": ("verbs.reclassify", "Change a record's kind. Needs a person's token."),
+        "stop": ("tasks.change_state", "Stop the task, and end its runs. Needs a person's token."),
+        "resume": ("tasks.change_state", "Resume a stopped or finished task. Needs a buyer's token."),
+    },
     "On the server": {
         "serve": ("server.serve", "Migrate, then run the pages, the API and the jobs."),
         "signin": ("server.signin", "Print a one-time sign-in link."),
@@ -32,14 +72,14 @@ def main(words: list[str] | None = None) -> int:
             return _run(words)
         except Problem as problem:
             own_words = words[: words.index("--")] if "--" in words else words
-            output.report(problem, as_json="--json" in own_words)
-            return _exit_status(problem)
+            output.report(advised(problem), as_json="--json" in own_words)
+            return exits.status_of(problem)
     except KeyboardInterrupt:
-        return INTERRUPTED
+        return exits.INTERRUPTED
     except BrokenPipeError:
         # Or Python would complain again as it flushes on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
+        return exits.PIPE_CLOSED
 
 
 def _run(words: list[str]) -> int:
@@ -57,7 +97,7 @@ def _run(words: list[str]) -> int:
         output.say(f"handoffs {version('handoffs')}")
     elif not words:
         output.remark(*_overview())
-        return BAD_USAGE
+        return exits.BAD_USAGE
     elif words[0] == "help" and words[1:]:
         return _run([*words[1:], "--help"])
     elif words[0] == "help" or words[-1] in ("-h", "--help"):
@@ -81,9 +121,3 @@ def _no_such_command(word: str, names: list[str]) -> BadUsage:
         return BadUsage(f"Use {' or '.join(family)}.")
     guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(word, names, 1))
     return BadUsage(f"There is no command `{word}`.{guess} `handoffs --help` lists them.")
-
-
-def _exit_status(problem: Problem) -> int:
-    if isinstance(problem, BadUsage) or problem.status == 422:
-        return BAD_USAGE
-    return REFUSED if problem.status in (403, 409) else FAILED

@@ -5,8 +5,6 @@ from __future__ import annotations
 import json
 import sys
 
-from handoffs.rules.visible import one_line, reveal
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -23,6 +21,14 @@ def exact(text: str) -> None:
     sys.stdout.buffer.flush()
 
 
+def exact_unless_watched(text: str) -> None:
+    """For text that a program needs unchanged, and that was never made safe for a terminal."""
+    if sys.stdout.isatty():
+        say(text.removesuffix("\n"))
+    else:
+        exact(text)
+
+
 def say(*lines: str) -> None:
     """Agents wrote much of this, so nothing in it may drive the terminal."""
     exact("".join(f"{_harmless(line)}\n" for line in lines))
@@ -36,8 +42,14 @@ def remark(*lines: str) -> None:
 def _harmless(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
+    from handoffs.rules.visible import reveal
+
     # `reveal` keeps a carriage return, with which a line could write over itself.
     return reveal(text).replace("\r\n", "\n").replace("\r", r"\r")
+
+
+def warn(message: str) -> None:
+    remark(f"handoffs: {message}")
 
 
 def say_json(value: object) -> None:
@@ -51,15 +63,26 @@ def result(as_json: bool, value: object, *lines: str) -> None:
         say(*lines)
 
 
+def listing(as_json: bool, items: Sequence[object], rows: Iterable[Sequence[object]], if_empty: str) -> None:
+    if as_json:
+        say_json({"items": items})
+    elif items:
+        say(*columns(rows))
+    else:
+        remark(if_empty)
+
+
 def report(problem: Problem, *, as_json: bool = False) -> None:
     if as_json:
         say_json(problem.document)
     else:
-        url = problem.extra.get("url")
-        remark(f"handoffs: {problem.detail}", *([str(url)] if url else []))
+        more = (str(problem.extra[name]) for name in ("advice", "url") if problem.extra.get(name))
+        remark(f"handoffs: {problem.detail}", *more)
 
 
 def columns(rows: Iterable[Sequence[object]]) -> list[str]:
+    from handoffs.rules.visible import one_line
+
     cells = [[one_line(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]

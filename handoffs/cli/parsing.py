@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import sys
 
 from handoffs.client.errors import Problem
+from handoffs.client.limits import MAX_TEXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,9 +55,20 @@ class CommandLine(argparse.ArgumentParser):
             self.error("Give the command to run after `--`")
         return command
 
+    def add_text(self, name: str) -> None:
+        self.add_argument(name, metavar=name.upper(), type=text_or_stdin, help="`-` reads it from standard input")
+
     def add_list(self, flag: str, metavar: str, help: str, dest: str | None = None) -> None:
         """For refs and names, which hold no comma."""
         self.add_argument(flag, action="extend", type=_separated, metavar=f"{metavar},...", help=help, dest=dest)
+
+
+def text_or_stdin(value: str) -> str:
+    if value != "-":
+        return value
+    # More than any text that fits, so that the server names its limit and an endless stream is not read to its end.
+    piped = sys.stdin.buffer.read(8 * MAX_TEXT) if sys.stdin else b""
+    return piped.decode("utf-8-sig", errors="replace").rstrip("\r\n")
 
 
 def _separated(value: str) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from handoffs.cli import output
+from handoffs.cli import exits, output
 from handoffs.cli.parsing import CommandLine
 from handoffs.client.errors import Problem
 from handoffs.client.home import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL, local_address
@@ -109,7 +109,7 @@ def verify(line: CommandLine) -> int:
             output.say(*(f"{verdict.task}: {problem}" for problem in verdict.problems))
     checked = f"{output.count(tasks, 'task')} and {output.count(events, 'event')}"
     output.say(f"Checked {checked}: {output.count(broken, 'broken ledger') if broken else 'all intact'}.")
-    return 1 if broken else 0
+    return exits.FAILED if broken else 0
 
 
 def worker(line: CommandLine) -> None:

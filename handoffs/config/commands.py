@@ -102,5 +102,6 @@ def _run_celery(program: str, *options: str) -> None:
     from handoffs.config.celery import app
 
     print(f"The {program} is starting.", flush=True)
-    if status := app.start(["--quiet", program, *options]):
+    status: int | None = app.start(["--quiet", program, *options])
+    if status:
         raise StartupError(f"The {program} stopped with status {status}.")

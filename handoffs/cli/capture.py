@@ -1,0 +1,96 @@
+"""Runs a command with its output passed through as it comes, and keeps as much as a check can hold."""
+
+import codecs
+import os
+import selectors
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from handoffs.cli import output, processes
+from handoffs.cli.interruption import Interruption
+from handoffs.client.limits import MAX_OUTPUT
+from handoffs.rules.visible import clip_middle, storable
+
+# A server that the command left running holds its pipes open for ever.
+_LINGER_SECONDS = 1.0
+_WHOLE_PIPE = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    output: str
+    ran_its_course: bool
+
+
+class Transcript:
+    """Both ends of a text of any length."""
+
+    def __init__(self) -> None:
+        self._head, self._tail, self._length = "", "", 0
+
+    def add(self, text: str) -> None:
+        # The server's limit counts a NUL as it is stored, written out.
+        text = storable(text)
+        self._length += len(text)
+        room = MAX_OUTPUT - len(self._head)
+        self._head += text[:room]
+        self._tail = (self._tail + text[room:])[-MAX_OUTPUT:]
+
+    def clipped(self) -> str:
+        kept = self._head + self._tail
+        clipped = clip_middle(kept, MAX_OUTPUT)
+        dropped = self._length - len(kept)
+        if not dropped:
+            return clipped
+        # The mark in the middle must also count what was dropped on the way.
+        start = clipped.rindex("[", 0, len(clipped) // 2) + 1
+        end = clipped.index(" ", start)
+        return f"{clipped[:start]}{int(clipped[start:end].replace(',', '')) + dropped:,}{clipped[end:]}"
+
+
+def run_captured(command: list[str], interruption: Interruption, *, stdout_to_stderr: bool) -> Outcome:
+    try:
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+    except OSError as error:
+        status, message = processes.failure_to_start(command, error)
+        output.warn(message)
+        return Outcome(status, message, ran_its_course=False)
+    transcript = Transcript()
+    with process, selectors.DefaultSelector() as pipes:
+        stdout = sys.stderr if stdout_to_stderr else sys.stdout
+        for pipe, ours in ((process.stdout, stdout), (process.stderr, sys.stderr)):
+            assert pipe
+            pipes.register(pipe, selectors.EVENT_READ, (ours, codecs.getincrementaldecoder("utf-8")("replace")))
+        # In a thread, so that what the command prints as it winds up is still read.
+        relay = threading.Thread(target=_relay, args=(process, pipes, transcript), daemon=True)
+        relay.start()
+        while relay.is_alive() and not interruption:
+            relay.join(0.1)
+        while process.poll() is None and not interruption:
+            time.sleep(0.01)
+        if interruption.signal:
+            processes.stop(process, interruption.signal)
+            relay.join()
+    return Outcome(processes.exit_status(process), transcript.clipped(), ran_its_course=not interruption)
+
+
+def _relay(process: subprocess.Popen[bytes], pipes: selectors.BaseSelector, transcript: Transcript) -> None:
+    deadline = None
+    while pipes.get_map() and (deadline is None or time.monotonic() < deadline):
+        if deadline is None and process.poll() is not None:
+            deadline = time.monotonic() + _LINGER_SECONDS
+        for key, _ in pipes.select(0.1):
+            ours, decoder = key.data
+            chunk = os.read(key.fd, _WHOLE_PIPE)
+            transcript.add(decoder.decode(chunk, final=not chunk))
+            if not chunk:
+                pipes.unregister(key.fileobj)
+            # Whoever reads us may have gone, as `head` does. The check still runs to its end, and is recorded.
+            with suppress(OSError):
+                while chunk:
+                    chunk = chunk[os.write(ours.fileno(), chunk) :]

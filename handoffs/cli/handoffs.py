@@ -1,0 +1,77 @@
+"""Reading the handover, asking for a handoff, and deciding on one."""
+
+from __future__ import annotations
+
+from handoffs.cli import exits, output
+from handoffs.cli.parsing import CommandLine, given
+from handoffs.client import Context, Problem
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from handoffs.client.transport import Json
+
+
+def handover(line: CommandLine) -> None:
+    line.add_argument("--role", help="the agent role that it is for")
+    args = line.parse_for_client()
+    current = Context(args.task).task().handover(args.role)
+    if args.json:
+        output.say_json(current)
+    else:
+        output.exact(current["text"])
+
+
+def request(line: CommandLine) -> int:
+    from handoffs.client.workspace import read_workspace
+
+    line.add_argument("--reason", help="why a fresh run should take over")
+    line.add_argument("--role", help="the agent role that it is for")
+    args = line.parse_for_client()
+    context = Context(args.task)
+    task = context.task()
+    workspace = read_workspace(context.root, task, warn=output.warn, with_patch=True)
+    handoff = task.request_handoff(**given(args, "reason", "role"), workspace=workspace)
+    output.result(args.json, handoff, *_summary(handoff))
+    if any(finding["severity"] == "blocker" for finding in handoff["findings"]):
+        output.warn("It cannot be approved while it has a blocker. Mend that, then ask again.")
+        return exits.REFUSED
+    return 0
+
+
+def _summary(handoff: Json) -> list[str]:
+    from handoffs.rules.visible import one_line
+
+    findings = [one_line(f"  {found['severity']} {found['code']}: {found['text']}") for found in handoff["findings"]]
+    return [f"Handoff {handoff['number']} is {handoff['status'].replace('_', ' ')}.", *findings, handoff["url"]]
+
+
+def show(handoff: Json, *, as_json: bool, only_patch: bool) -> None:
+    patch = (handoff["workspace"] or {}).get("patch")
+    if as_json or not only_patch:
+        output.result(as_json, handoff, *_summary(handoff), "", handoff["text"].removesuffix("\n"))
+    elif patch:
+        output.exact_unless_watched(patch)
+    else:
+        raise Problem("no_patch", f"No uncommitted changes were saved with handoff {handoff['number']}.")
+
+
+def _add_number(line: CommandLine) -> None:
+    line.add_argument("number", metavar="N", type=int, help="the handoff's number; `handoffs show N` prints it")
+
+
+def approve(line: CommandLine) -> None:
+    _add_number(line)
+    line.add_argument("--digest", help="refuse unless this is the SHA-256 of its text")
+    args = line.parse_for_client()
+    task, path = Context(args.task).task(), f"/handoffs/{args.number}"
+    # A handoff's text never changes, so its number names what was read as well as its digest does.
+    digest = task.get(path)["digest"] if args.digest is None else args.digest
+    output.result(args.json, task.post(f"{path}/approve", {"digest": digest}), f"Handoff {args.number} is approved.")
+
+
+def send_back(line: CommandLine) -> None:
+    _add_number(line)
+    line.add_text("comment")
+    args = line.parse_for_client()
+    reply = Context(args.task).task().post(f"/handoffs/{args.number}/send-back", given(args, "comment"))
+    output.result(args.json, reply, f"Handoff {args.number} is sent back. One repair run may start from it.")

@@ -1,0 +1,149 @@
+"""Links a folder to a server, and to a task."""
+
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from handoffs.cli import output
+from handoffs.cli.parsing import CommandLine
+from handoffs.client import Client, Context, Problem
+from handoffs.client.context import variable, working_folder
+from handoffs.client.folders import git_top
+from handoffs.client.home import DEFAULT_URL, data_folder, local_address
+from handoffs.client.link import Link, link_of
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_MAKE_TOKEN = "`handoffs token create --role agent --name NAME`, on the server, makes one"
+
+
+def init(line: CommandLine) -> None:
+    line.add_argument("--project", help="created if need be (default: default)")
+    line.add_argument("--url", help="the server's address (default: HANDOFFS_URL, else the one on this machine)")
+    line.add_argument("--token", help="an agent's token (default: HANDOFFS_TOKEN, else a new one, made locally)")
+    line.add_argument("--name", default="agent", help="for a new token: the author of its records (default: agent)")
+    args = line.parse_for_client(task=False)
+    root = git_top(here := working_folder()) or here
+    old = _readable_link(root)
+    url = (args.url or variable("URL") or _usual_url(old)).strip().rstrip("/")
+
+    if token := (args.token or variable("TOKEN")).strip():
+        project = _project_of_agent(Client(url, token), args.project)
+    elif old and old.url == url and (project := _project_if_working(old)) and args.project in (None, project):
+        token = old.token
+    else:
+        project = args.project or "default"
+        token = _mint(url, args.name, project)
+
+    link = old if old and (old.url, old.token) == (url, token) else Link(root, url, token)
+    if old and old.task and link is not old:
+        with suppress(Problem):
+            link.task = Client(url, token).task(old.task).get()["id"]
+    link.save()
+    linked = {"folder": root, "url": url, "project": project, "task": link.task or None}
+    following = f"Its current task is {link.task}." if link.task else "Next: `handoffs new GOAL`."
+    output.result(args.json, linked, f"{root} is linked to the project {project} at {url}. {following}")
+
+
+def _readable_link(root: str) -> Link | None:
+    try:
+        return link_of(root)
+    except Problem:
+        return None
+
+
+def _usual_url(old: Link | None) -> str:
+    if old is None:
+        return local_address() or DEFAULT_URL
+    if urlsplit(old.url).hostname in _LOOPBACK and local_address() not in ("", old.url):
+        try:
+            Client(old.url, old.token).get("/me")
+        except Problem:
+            return local_address()  # this machine's server has moved to another port
+    return old.url
+
+
+def _project_of_agent(client: Client, expected: str | None) -> str:
+    me = _identify(client)
+    if me is None:
+        raise Problem("unknown_token", f"The server at {client.url} does not know this token. {_MAKE_TOKEN}.", 401)
+    if me["roles"] != ["agent"]:
+        detail = f"This token is {me['name']}'s. A link holds only an agent's, since an agent shares this shell."
+        raise Problem("not_an_agent", f"{detail} {_MAKE_TOKEN}.", 403)
+    project: str = me["project"]
+    if expected not in (None, project):
+        raise Problem("wrong_project", f"This token is for the project {project}. Give one for {expected}.", 403)
+    return project
+
+
+def _project_if_working(link: Link) -> str:
+    me = _identify(Client(link.url, link.token)) if link.token else None
+    return me["project"] if me else ""
+
+
+def _identify(client: Client) -> dict[str, Any] | None:
+    try:
+        return client.get("/me")
+    except Problem as problem:
+        if problem.status == 401:
+            return None
+        raise
+
+
+def _mint(url: str, name: str, project: str) -> str:
+    from handoffs.cli.server import mint_token
+    from handoffs.rules.access import Role
+
+    local = local_address()
+    if not local:
+        detail = f"No server has run on {data_folder()}. Start one with `handoffs serve`, or give --url and --token."
+        raise Problem("no_token", detail)
+    if url.replace("//localhost:", "//127.0.0.1:") != local.replace("//localhost:", "//127.0.0.1:"):
+        raise Problem("no_token", f"{url} is not this machine's server ({local}), so give --token. {_MAKE_TOKEN}.")
+    token = mint_token(Role.AGENT, name, project)
+    try:
+        known = _identify(Client(url, token))
+    except Problem as problem:
+        output.warn(problem.detail)
+        return token
+    if not known:
+        detail = f"The server at {url} uses another database. Set HANDOFFS_HOME and HANDOFFS_DATABASE_URL as it does"
+        raise Problem("no_token", f"{detail}, or give --token.")
+    return token
+
+
+def use(line: CommandLine) -> None:
+    line.add_argument("id", metavar="TASK", help="an id from `handoffs tasks`")
+    args = line.parse_for_client(task=False)
+    context = Context(args.id)
+    task = context.client().task(args.id).get()
+    link = context.link
+    if context.linked_elsewhere:
+        raise Problem("other_server", _not_remembered(context, task["id"]))
+    # Letting go of a live run would leave nobody who could end it.
+    keeps_run = link.task == task["id"] and link.run and not has_ended(link)
+    if not keeps_run:
+        make_current(context, task["id"])
+    output.result(args.json, task, f"The current task is {task['id']}: {task['title']}")
+
+
+def has_ended(link: Link) -> bool:
+    """Whether the link's run is over, or no longer known."""
+    try:
+        return bool(Client(link.url, link.token).task(link.task, run=link.run).get_run()["state"] == "ended")
+    except Problem as problem:
+        return not problem.is_passing
+
+
+def make_current(context: Context, task: str) -> None:
+    """Only warns if it cannot: the task exists by now, and its id must still be printed."""
+    try:
+        if not context.remember(task):
+            output.warn(_not_remembered(context, task))
+        elif variable("TASK") not in ("", task):
+            output.warn(f"HANDOFFS_TASK is set, so commands in this shell still go to {variable('TASK')}.")
+    except Problem as problem:
+        output.warn(f"{problem.detail} Set HANDOFFS_TASK={task} instead.")
+
+
+def _not_remembered(context: Context, task: str) -> str:
+    return f"This folder is linked to {context.linked_elsewhere}, and keeps its task. Set HANDOFFS_TASK={task}."

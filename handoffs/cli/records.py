@@ -1,0 +1,79 @@
+"""Reading records."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from handoffs.cli import handoffs, output
+from handoffs.cli.adding import kind_of
+from handoffs.cli.parsing import CommandLine
+from handoffs.client import Context
+from handoffs.rules.kinds import kind_name
+from handoffs.rules.visible import one_line, without_colour
+
+_SHOWN_APART = {"ref", "kind", "status", "author", "by_person", "at", "text", "output", "last_line"}
+_EXCERPT = 100
+
+
+def show(line: CommandLine) -> None:
+    line.add_argument("ref", metavar="REF", help="a record's ref, or a handoff's number")
+    line.add_argument("--patch", action="store_true", help="print only a handoff's saved changes, for `git apply`")
+    args = line.parse_for_client()
+    is_number = args.ref.isascii() and args.ref.isdigit()
+    if not args.ref.strip() or (args.patch and not is_number):
+        line.error("Give a record's ref or, with --patch, a handoff's number")
+    task = Context(args.task).task()
+    if is_number:
+        handoffs.show(task.get(f"/handoffs/{args.ref}"), as_json=args.json, only_patch=args.patch)
+    else:
+        record = task.record(args.ref)
+        output.result(args.json, record, *_describe(record))
+
+
+def _describe(record: dict[str, Any]) -> Iterator[str]:
+    author = f"{record['author']} ({'person' if record['by_person'] else 'agent'})"
+    yield f"{record['ref']} {kind_name(record['kind'])}, {record['status']}, by {author} at {record['at']}"
+    yield from _indented(record["text"])
+    for name, value in record.items():
+        if name not in _SHOWN_APART and value is not False and value not in (None, "", [], {}):
+            yield one_line(f"{name.replace('_', ' ')}: {_plain(value)}")
+    if record.get("output"):
+        yield "output:"
+        yield from _indented(without_colour(record["output"]))
+
+
+def _indented(text: str) -> list[str]:
+    """So that no line of it can pose as one of the record's fields."""
+    return [f"  {line}" if line else "" for line in text.replace("\r\n", "\n").rstrip("\n").split("\n")]
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def list_records(line: CommandLine) -> None:
+    line.add_argument("--kind", type=kind_of)
+    line.add_argument("--status", type=str.lower)
+    line.add_argument("--all", action="store_true", help="the closed and the superseded too")
+    args = line.parse_for_client()
+    task = Context(args.task).task()
+    records = list(task.items("/records", kind=args.kind, status=args.status, live=not (args.all or args.status)))
+    rows = [(record["ref"], record["kind"], record["status"], _start(record["text"])) for record in records]
+    output.listing(args.json, records, rows, "There are no such records.")
+
+
+def _start(text: str) -> str:
+    return text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}... [cut]"
+
+
+def search(line: CommandLine) -> None:
+    line.add_argument("words", metavar="WORD", nargs="+", help="a hit holds every one")
+    line.add_argument("--limit", type=int, default=20, metavar="N", help="default: %(default)s")
+    args = line.parse_for_client()
+    page = Context(args.task).task().get("/search", q=" ".join(args.words), limit=args.limit)
+    rows = [(hit["ref"], hit["kind"], hit["excerpt"]) for hit in page["items"]]
+    output.listing(args.json, page["items"], rows, "Nothing holds all of those words.")
+    if page["next"]:
+        output.remark("There are more hits. Add a word, or raise --limit.")

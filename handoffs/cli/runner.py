@@ -1,0 +1,100 @@
+"""`handoffs runner`: an approval in the browser is all it takes to start the fresh run."""
+
+import argparse
+import math
+
+from handoffs.cli import output, supervision
+from handoffs.cli.interruption import Interruption, noting_interruption
+from handoffs.cli.parsing import CommandLine, given
+from handoffs.cli.runs import add_lease
+from handoffs.cli.starting import POLL_SECONDS, start_run
+from handoffs.client import Context, Problem
+
+
+def runner(line: CommandLine) -> None:
+    command = line.split_off_command(required=True)
+    line.add_argument("--once", action="store_true", help="run the tasks that are ready now, then exit")
+    line.add_argument("--task", dest="only", metavar="TASK", help="only this task (default: every one in the project)")
+    line.add_argument("--role", help="only this agent role")
+    add_lease(line)
+    args = line.parse_for_client(task=False)
+    supervision.require_program(command)
+    with noting_interruption() as interruption:
+        Runner(args, command, interruption).run()
+
+
+class Runner:
+    def __init__(self, args: argparse.Namespace, command: list[str], interruption: Interruption) -> None:
+        self.args, self.command, self.interruption = args, command, interruption
+        self.context = Context()
+        self.client = self.context.client()
+        self.last_told = ""
+        self.may_run = False
+
+    def run(self) -> None:
+        while not self.interruption:
+            try:
+                self._require_agent_and_task()
+                self._take_turns()
+            except Problem as problem:
+                if not self._waits_out(problem):
+                    raise
+                self._tell(f"Waiting. {problem.detail}")
+            if self.args.once:
+                return
+            self.interruption.sleep(POLL_SECONDS)
+
+    def _waits_out(self, problem: Problem) -> bool:
+        return problem.is_passing and not self.args.once
+
+    def _require_agent_and_task(self) -> None:
+        """Otherwise it would wait for hours before it found out."""
+        if self.may_run:
+            return
+        if self.client.get("/me")["roles"] != ["agent"]:
+            raise Problem("forbidden", "Only an agent's token starts runs. Unset HANDOFFS_TOKEN, or give one.", 403)
+        if self.args.only:
+            self.client.task(self.args.only).get()
+        self.may_run = True
+
+    def _take_turns(self) -> None:
+        turns = self._ready()
+        if not turns:
+            self._tell("No task is ready." if self.args.once else "Waiting for a task to become ready.")
+        for at, turn in enumerate(turns):
+            # While the last run went on, another runner may have done this one.
+            if not self.interruption and (at == 0 or turn in self._ready()):
+                self._take(*turn)
+
+    def _ready(self) -> list[tuple[str, str]]:
+        # Reviewers are told that a runner is listening only if it would take any task.
+        listening = not (self.args.once or self.args.only)
+        return [
+            (task["id"], role)
+            for task in self.client.items("/tasks", ready=True, waiting=listening)
+            for role in task["ready_roles"]
+            if self.args.only in (None, task["id"]) and self.args.role in (None, role)
+        ]
+
+    def _take(self, task_id: str, role: str) -> None:
+        supervision.require_program(self.command)
+        task, fields = self.client.task(task_id), given(self.args, "lease") | {"role": role}
+        try:
+            started = start_run(self.context.root, task, fields, self.interruption, self._waits_out)
+        except Problem as problem:
+            if problem.status != 409:
+                raise
+            self._tell(f"Passed over {task_id}. {problem.detail}")
+            return
+        if started:
+            self._tell(f"Starting {task_id} ({role}) from handoff {started['number']}.")
+            patience = 0 if self.args.once else math.inf
+            status = supervision.supervise(
+                task, started, self.command, self.interruption, as_json=self.args.json, patience=patience
+            )
+            self._tell(f"The run of {task_id} ({role}) is over, with exit status {status}.")
+
+    def _tell(self, news: str) -> None:
+        if news != self.last_told:
+            output.remark(news)
+        self.last_told = news

@@ -1,0 +1,79 @@
+"""Listing tasks, saying where one stands, and changing its state."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from handoffs.cli import output
+from handoffs.cli.parsing import CommandLine, given
+from handoffs.client import Context
+from handoffs.client.workspace import present_digests, recorded_files
+from handoffs.rules import budget
+from handoffs.rules.visible import one_line
+
+_OPEN = ("pending", "approved")
+
+
+def list_tasks(line: CommandLine) -> None:
+    line.add_argument("--state", choices=("active", "stopped", "done"))
+    line.add_argument("--ready", action="store_true", help="only those whose next run could start, with news to see")
+    args = line.parse_for_client(task=False)
+    context = Context()
+    tasks = list(context.client().items("/tasks", state=args.state, ready=args.ready))
+    rows = [("*" if task["id"] == context.task_id else " ", task["id"], task["state"], task["title"]) for task in tasks]
+    output.listing(args.json, tasks, rows, "There are no such tasks.")
+
+
+def status(line: CommandLine) -> None:
+    args = line.parse_for_client()
+    context = Context(args.task)
+    task = context.task()
+    standing = task.get() | {
+        "run": task.get_run() if task.run else None,
+        "runs": list(task.items("/runs", unended=True)),
+        "handoffs": [
+            {name: handoff[name] for name in ("number", "role", "status", "findings", "url")}
+            for handoff in task.items("/handoffs", latest=True)
+        ],
+        "changed_files": _changed(context.root, recorded_files(task)),
+    }
+    output.result(args.json, standing, *map(one_line, _describe(standing)))
+
+
+def _changed(root: str, files: list[dict[str, Any]]) -> list[dict[str, object]]:
+    present = present_digests(root, files)
+    return [
+        {"ref": file["ref"], "path": file["path"], "gone": present[file["path"]] is None}
+        for file in files
+        if present.get(file["path"], file["digest"]) != file["digest"]
+    ]
+
+
+def _describe(task: dict[str, Any]) -> Iterator[str]:
+    yield f"{task['id']}: {task['title']}"
+    yield f"It is {task['state']}, at revision {task['revision']}."
+    if task["budget_left"]:
+        yield f"Budget left: {budget.describe(task['budget_left'])}."
+    if task["stall"]:
+        yield f"Stalled: {task['stall']['text']}"
+    own = task["run"]
+    if own and own["state"] == "ended":
+        yield f"Run {own['number']}, which commands here name, has ended. `handoffs start` starts the next."
+    for run in task["runs"]:
+        here = ", and commands here name it" if own and own["run"] == run["run"] else ""
+        yield f"Run {run['number']} ({run['role']}) is {run['state']}{here}."
+    for handoff in task["handoffs"]:
+        said = f"Handoff {handoff['number']} ({handoff['role']}) is {handoff['status'].replace('_', ' ')}"
+        findings = output.count(len(handoff["findings"]), "finding")
+        yield f"{said}, with {findings}: {handoff['url']}" if handoff["status"] in _OPEN else f"{said}."
+    for file in task["changed_files"]:
+        yield f"{file['ref']} {file['path']} {'is gone' if file['gone'] else 'has changed since it was recorded'}."
+    yield task["url"]
+
+
+def change_state(line: CommandLine) -> None:
+    """`stop`, `resume` and `finish`."""
+    line.add_argument("--reason")
+    args = line.parse_for_client()
+    task = Context(args.task).task()
+    reply = task.post(f"/{line.name}", given(args, "reason"))
+    output.result(args.json, reply, f"{task.id} is {reply['state']}.")

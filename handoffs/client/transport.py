@@ -1,0 +1,78 @@
+"""One HTTP exchange with the server, repeated if the connection drops."""
+
+from __future__ import annotations
+
+import http.client
+import json
+import time
+from urllib.parse import urlsplit
+
+from handoffs.client.errors import Problem
+from handoffs.client.limits import MAX_BODY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
+
+_RETRY_PAUSES = (0.2, 1.0)
+
+
+def encode(body: object) -> bytes:
+    # Half a surrogate pair, as an undecodable argument gives, goes as its JSON escape.
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
+
+
+def exchange(url: str, method: str, path: str, headers: dict[str, str], body: bytes | None, timeout: float) -> Json:
+    if body and len(body) > MAX_BODY:
+        raise Problem("too_large", "A request's body is limited to 5 MB. Send it in parts.", 413)
+    pauses, sent = list(_RETRY_PAUSES), False
+    while True:
+        connection, prefix = _connection(url, timeout)
+        try:
+            connection.connect()
+            sent = True
+            connection.request(method, prefix + path, body, headers)
+            response = connection.getresponse()
+            return _read(url, response.status, response.read())
+        except (OSError, http.client.HTTPException) as error:
+            if not sent or not pauses or isinstance(error, TimeoutError):
+                raise _unreachable(url, error, in_doubt=sent and method != "GET") from None
+        finally:
+            connection.close()
+        time.sleep(pauses.pop(0))
+
+
+def _connection(url: str, timeout: float) -> tuple[http.client.HTTPConnection, str]:
+    """Not yet connected. With it, the path under which a proxy serves the product."""
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.path.isascii() and " " not in url:
+            parts.hostname.encode("idna")  # as connecting would, but here a bad name gets a plain message
+            kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
+            return kind(parts.hostname, parts.port or kind.default_port, timeout=timeout), parts.path
+    except (ValueError, http.client.InvalidURL):
+        pass
+    raise Problem("bad_address", f"{url!r} is not a server's address. Give one such as http://127.0.0.1:8765.")
+
+
+def _read(url: str, status: int, content: bytes) -> Json:
+    try:
+        reply = json.loads(content)
+    except ValueError:
+        reply = None
+    if isinstance(reply, dict) and 200 <= status < 300:
+        return reply
+    if isinstance(reply, dict) and "code" in reply and "detail" in reply:
+        raise Problem(**reply | {"status": status})
+    detail = f"{url} answered with HTTP {status}, and not as a Handoffs server does. Check the address."
+    # A proxy's 502 passes when the server is back; its 403 is no rule of ours.
+    raise Problem("bad_reply", detail, status if status >= 500 else None)
+
+
+def _unreachable(url: str, error: Exception, in_doubt: bool) -> Problem:
+    cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    doubt = " The change may have been saved: look before you repeat it." if in_doubt else ""
+    advice = "Start it with `handoffs serve`, or set HANDOFFS_URL."
+    return Problem("unreachable", f"The server at {url} does not answer ({cause}). {advice}{doubt}")
