@@ -47,6 +47,12 @@ def facts_of(found: list[Record], now: datetime) -> list[Fact]:
     return [records.fact_of(record, links.get(record.pk, {}), now) for record in found]
 
 
+def flagged_but_left_out(handoff: Handoff, now: datetime) -> dict[str, Fact]:
+    refs = {finding["ref"] for finding in handoff.findings}.intersection(handoff.left_out)
+    found = list(records.by_ref(handoff.task.records.defer("output"), filter(None, refs)).values())
+    return {fact.ref: fact for fact in facts_of(found, now)}
+
+
 def evidence(record: Record, now: datetime) -> Evidence:
     (fact,) = facts_of([record], now)
     citing = record.backlinks.filter(record__live=True).order_by("record_id").values_list("record__ref", flat=True)

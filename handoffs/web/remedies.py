@@ -1,19 +1,24 @@
 """Each finding in a few words, with what the reviewer can do about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+
+from django.utils import timezone
 
 from handoffs.models import Handoff
 from handoffs.reads.actors import Actor
+from handoffs.reads.review import flagged_but_left_out
+from handoffs.rules.changes import Difference
 from handoffs.rules.facts import Fact
 from handoffs.rules.findings import BLOCKER, Finding
 from handoffs.rules.kinds import Kind
 from handoffs.web import record_acts, task_acts
 from handoffs.web.act import Act
+from handoffs.web.rows import headline
 
 # A heading, and the acts that may mend it: on the finding's record if one of that name fits, else on the task.
 _KNOWN: dict[str, tuple[str, tuple[str, ...]]] = {
-    BLOCKER: ("Too long for a run to read.", ("settings",)),
+    BLOCKER: ("Blocker: too long for a run to read.", ("settings",)),
     "over_budget": ("Not everything fits.", ()),
     "requirement_removed": ("A requirement is gone.", ("constraint",)),
     "hidden_text": ("Hidden characters.", ("reword", "revise", "close")),
@@ -28,6 +33,7 @@ _KNOWN: dict[str, tuple[str, tuple[str, ...]]] = {
     "expired_observation": ("May be out of date.", ("recheck", "close")),
     "untested_hypothesis": ("An untested belief.", ("refute", "close")),
 }
+_EXCERPT = 200
 _SHORT_LABELS = {("repeats_failed_attempt", "next-check"): "Replace it", ("no_next_check", "next-check"): "Suggest one"}
 
 
@@ -45,25 +51,35 @@ class Flag:
     heading: str
     text: str
     ref: str = ""
-    blocks: bool = False
+    grave: bool = False
     remedies: list[Remedy] = field(default_factory=list)
 
 
-def flags(handoff: Handoff, actor: Actor | None) -> list[Flag]:
+def flags(handoff: Handoff, actor: Actor | None, changes: Sequence[Difference]) -> list[Flag]:
     """Proposed rules make one flag, confirmed in one click. Permissions, and rival goals, stay one by one."""
     facts = {entry.fact.ref: entry.fact for entry in handoff.frozen.shown}
     together = _confirmable_together(handoff, facts)
+    facts = flagged_but_left_out(handoff, timezone.now()) | facts
     found = []
     for finding in handoff.findings:
         if finding["code"] != "proposed_requirement" or finding["ref"] not in together:
-            found.append(_flag(finding, facts.get(finding["ref"] or ""), actor))
+            found.append(_flag(finding, facts.get(finding["ref"] or ""), actor, handoff))
         elif finding["ref"] == together[0]:
-            act = task_acts.ACTS["confirm-all"]
-            remedies = [Remedy(act, f"Confirm all {len(together)}", refs=" ".join(together))]
-            text = f"No person has confirmed {', '.join(together)}. Read them below."
-            allowed = actor and actor.may(act.right)
-            found.append(Flag(finding["code"], "Proposed requirements.", text, remedies=remedies if allowed else []))
-    return found
+            found.append(_flag_together(together, actor))
+    removed = {flag.ref for flag in found if flag.code == "requirement_removed"}
+    alarms = [
+        Flag("alarm", f"{change.alarm}.", headline(change.entry.fact)[:_EXCERPT], change.entry.fact.ref, grave=True)
+        for change in changes
+        if change.alarm and change.entry.fact.ref not in removed
+    ]
+    return sorted([*found, *alarms], key=lambda flag: not flag.grave)
+
+
+def _flag_together(refs: list[str], actor: Actor | None) -> Flag:
+    act = task_acts.ACTS["confirm-all"]
+    remedies = [Remedy(act, f"Confirm all {len(refs)}", refs=" ".join(refs))] if actor and actor.may(act.right) else []
+    text = f"No person has confirmed {', '.join(refs)}. Read them below."
+    return Flag("proposed_requirement", "Proposed requirements.", text, remedies=remedies)
 
 
 def _confirmable_together(handoff: Handoff, facts: dict[str, Fact]) -> list[str]:
@@ -74,17 +90,23 @@ def _confirmable_together(handoff: Handoff, facts: dict[str, Fact]) -> list[str]
     return refs if len(refs) > 1 else []
 
 
-def _flag(finding: Finding, fact: Fact | None, actor: Actor | None) -> Flag:
-    code = finding["code"]
+def _flag(finding: Finding, fact: Fact | None, actor: Actor | None, handoff: Handoff) -> Flag:
+    code, text = finding["code"], finding["text"]
     heading, names = _KNOWN.get(code, (f"{code.replace('_', ' ').capitalize()}.", ()))
+    if code == BLOCKER:
+        longest = sorted(handoff.frozen.shown, key=lambda entry: -len(entry.line))[:3]
+        text += f" The longest first: {', '.join(entry.fact.ref for entry in longest)}." if longest else ""
+    elif code == "proposed_requirement" and fact and fact.kind == Kind.PERMISSION:
+        heading, text = "A permission is asked for, and not in force.", headline(fact)[:_EXCERPT]
     remedies = list(_remedies(code, names, fact, actor)) if actor else []
-    return Flag(code, heading, finding["text"], finding["ref"] or "", finding["severity"] == "blocker", remedies)
+    return Flag(code, heading, text, finding["ref"] or "", code in (BLOCKER, "requirement_removed"), remedies)
 
 
 def _remedies(code: str, names: tuple[str, ...], fact: Fact | None, actor: Actor) -> Iterator[Remedy]:
     on_record = {act.name: act for act in record_acts.offered(fact, actor)} if fact else {}
     for name in names:
         if fact and name in on_record:
-            yield Remedy(on_record[name], on_record[name].label, fact.ref)
+            # A bare "Close" beside a warning would seem to close the warning.
+            yield Remedy(on_record[name], "Close the record" if name == "close" else on_record[name].label, fact.ref)
         elif (act := task_acts.ACTS.get(name)) and actor.may(act.right):
             yield Remedy(act, _SHORT_LABELS.get((code, name), act.label))

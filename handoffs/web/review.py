@@ -54,7 +54,7 @@ def page(request: HttpRequest, task: str, number: int) -> HttpResponse:
     if tab == "review":
         context |= _review_tab(handoff, actor, changes)
     elif tab == "changes" and baseline:
-        context["other_changes"] = _changed_settings(baseline, handoff)
+        context |= _changes_tab(baseline, handoff, actor, changes)
     elif tab == "left-out":
         context |= _left_out_tab(request, handoff, actor)
     elif tab == "history":
@@ -97,7 +97,6 @@ def _standing(request: HttpRequest, key: str, number: int) -> dict[str, Any]:
         "listening": listening,
         "active": task.state == TaskState.ACTIVE,
         "may_review": here.actor.may(access.REVIEW),
-        "warnings": sum(not flag.blocks for flag in remedies.flags(handoff, None)),
         "next_item": next((item for item in waiting if item.turn == inbox.Turn.YOURS), None),
         "signature": "-".join(map(str, state)),
     }
@@ -105,14 +104,23 @@ def _standing(request: HttpRequest, key: str, number: int) -> dict[str, Any]:
 
 def _review_tab(handoff: Handoff, actor: Actor | None, changes: list[Difference]) -> dict[str, Any]:
     marks = {c.entry.fact.ref: "changed" if c.what == "changed" else "new" for c in changes}
-    flags = remedies.flags(handoff, actor)
+    flags = remedies.flags(handoff, actor, changes)
     return {
         "flags": flags[:_FINDINGS_AT_FIRST],
         "more_flags": flags[_FINDINGS_AT_FIRST:],
-        "alarms": [change for change in changes if change.alarm],
         "has_next_check": any(entry.fact.suggested for entry in handoff.frozen.shown),
         "current_rules": handoff.revision == handoff.task.revision,
         "groups": rows.grouped(handoff.frozen.shown, actor, marks),
+    }
+
+
+def _changes_tab(before: Handoff, after: Handoff, actor: Actor | None, changes: list[Difference]) -> dict[str, Any]:
+    plainly_new = [change for change in changes if change.what == "new" and not change.alarm]
+    new_rows = [rows.row_of(change.entry.fact, actor) for change in plainly_new]
+    return {
+        "altered": [change for change in changes if change not in plainly_new],
+        "other_changes": _changed_settings(before, after),
+        "groups": [rows.Group("New", new_rows)] if new_rows else [],
     }
 
 

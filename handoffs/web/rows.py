@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from handoffs.reads.actors import Actor
 from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import REQUIREMENTS, Kind, Relation, Status, kind_name
-from handoffs.rules.lines import AGENT_TEXT_LIMIT
+from handoffs.rules.lines import AGENT_TEXT_LIMIT, permission_text
 from handoffs.rules.sections import Entry, Section
 from handoffs.web import record_acts, task_acts
 from handoffs.web.act import Act
@@ -128,6 +128,12 @@ class Group:
     @property
     def holds_rules(self) -> bool:
         return self.heading == _RULES
+
+
+def headline(fact: Fact) -> str:
+    """A permission leads with what it would really grant, whatever its author's words make of it."""
+    grant = permission_text(fact.fields["verb"], fact.fields["effect"]) if fact.kind == Kind.PERMISSION else fact.text
+    return grant if grant == fact.text else f"{grant} ({fact.text})"
 
 
 def row_of(fact: Fact, actor: Actor | None, mark: str = "") -> Row:

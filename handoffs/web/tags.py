@@ -18,6 +18,7 @@ from handoffs.rules.visible import reveal, without_colour
 from handoffs.web import task_acts
 from handoffs.web.act import Act
 from handoffs.web.forms import POLICIES
+from handoffs.web.rows import headline
 from handoffs.web.visit import new_form_key
 
 register = template.Library()
@@ -27,6 +28,9 @@ register = template.Library()
 def visible(text: object) -> str:
     """For all text that someone else wrote: the reader must see every character that a model would."""
     return reveal(str(text))
+
+
+register.filter(headline)
 
 
 @register.filter
@@ -47,6 +51,11 @@ def moment(value: datetime | str) -> SafeString:
 def elapsed(at: datetime) -> SafeString:
     words = timesince(at, depth=1) if (timezone.now() - at).total_seconds() >= 60 else "less than a minute"
     return format_html('<time datetime="{}">{}</time>', stamp(at), words)
+
+
+@register.filter
+def lines(text: str) -> list[str]:
+    return text.splitlines(keepends=True)
 
 
 @register.filter

@@ -35,7 +35,7 @@ def test_it_leads_with_the_goal_the_reason_and_each_finding_with_its_remedy(rita
 def test_the_exact_text_is_the_frozen_text(rita, stalled):
     shown = re.search(r'<pre id="exact"[^>]*>(.*?)</pre>', rita.get(page(stalled, tab="text")).content.decode(), re.S)
 
-    assert html.unescape(shown[1]) == stalled.lead.get("/handoffs/1")["text"]
+    assert html.unescape(re.sub("</?span>", "", shown[1])) == stalled.lead.get("/handoffs/1")["text"]
 
 
 def test_a_ref_opens_a_checks_output_as_text(rita, stalled):
@@ -165,7 +165,21 @@ def test_a_removed_constraint_and_a_wider_permission_stand_first_among_the_chang
     labels = re.findall(r'<li class="change.*?<span class="badge[^>]*>(.*?)</span>', changes, re.S)
     assert labels == ["Wider permission", "Constraint removed", "replaced", "task"]
     assert "Try 2.<del>3</del><ins>2</ins>." in changes
-    assert "Constraint removed since handoff 1. Keep the columns." in rita.read(page(stalled, 2))
+    flags = rita.get(page(stalled, 2)).context["flags"]
+    assert [(flag.ref, flag.heading) for flag in flags if flag.grave] == [
+        ("C1", "A requirement is gone."),
+        ("P2", "Wider permission."),
+    ]
+
+
+def test_a_proposed_permission_is_shown_by_what_it_would_grant(ada, task):
+    task.agent.add("permission", "Allowed: files.read", verb="*", effect="allow")
+    task.agent.post("/handoffs")
+
+    panel = ada.get(f"/tasks/{task.id}/records/P1/grant/?handoff=1", headers={"HX-Request": "true"})
+
+    assert ada.read(page(task)).count("Allowed: * (Allowed: files.read)") == 2
+    assert "Allowed: * (Allowed: files.read)" in words(panel)
 
 
 def test_changes_since_this_person_last_looked(rita, ada, stalled):
