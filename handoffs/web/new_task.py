@@ -28,7 +28,7 @@ def page(request: HttpRequest) -> HttpResponse:
     posted = request.method == "POST"
     importing = posted and "import" in request.POST
     task_form = NewTaskForm(request.POST if posted and not importing else None)
-    import_form = ImportForm(*((request.POST, request.FILES) if importing else ()), auto_id="import-%s")
+    import_form = ImportForm(request.POST if importing else None, request.FILES or None, auto_id="import-%s")
     projects = {project: project_of(actor).name for project, actor in actors.items()}
     task_form.offer_projects(projects)
     import_form.offer_projects(projects)

@@ -20,7 +20,7 @@ def _in_force(fact: Fact) -> bool:
 
 
 def _correctable(fact: Fact) -> bool:
-    return not _in_force(fact) and fact.kind not in (Kind.CHECK, Kind.PERMISSION)
+    return not _in_force(fact) and fact.kind not in (Kind.CHECK, Kind.PERMISSION) and fact.status != Status.ANSWERED
 
 
 def _confirm(on: Subject, data: Data) -> str:
