@@ -6,7 +6,7 @@ from typing import Any
 
 from handoffs.cli import output
 from handoffs.cli.linking import make_current
-from handoffs.cli.parsing import CommandLine
+from handoffs.cli.parsing import CommandLine, task_id
 from handoffs.client import Context, Problem
 from handoffs.client.transport import encode
 from handoffs.client.workspace import USUAL_ROOM, read_workspace
@@ -18,7 +18,9 @@ from handoffs.rules.kinds import Kind, kind_name
 def import_note(line: CommandLine) -> None:
     line.add_argument("file", metavar="FILE")
     line.add_argument("--dry-run", action="store_true", help="list the records, and save nothing; needs no server")
-    line.add_argument("--task", dest="into", metavar="TASK", help="add to this task, instead of making a new one")
+    line.add_argument(
+        "--task", dest="into", type=task_id, metavar="TASK", help="add to this task, instead of making a new one"
+    )
     args = line.parse_for_client(task=False)
     note = _read(args.file)
     saved = {} if args.dry_run else _send(note.as_import(os.path.basename(args.file)), args.into)

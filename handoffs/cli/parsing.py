@@ -39,7 +39,7 @@ class CommandLine(argparse.ArgumentParser):
 
     def parse_for_client(self, *, task: bool = True) -> argparse.Namespace:
         if task:
-            self.add_argument("--task", help="instead of the folder's current task")
+            self.add_argument("--task", type=task_id, help="instead of the folder's current task")
         else:
             self.set_defaults(task=None)
         self.add_argument("--json", action="store_true", help="print the result, or the problem, as JSON")
@@ -69,6 +69,13 @@ def text_or_stdin(value: str) -> str:
     # More than any text that fits, so that the server names its limit and an endless stream is not read to its end.
     piped = sys.stdin.buffer.read(8 * MAX_TEXT) if sys.stdin else b""
     return piped.decode("utf-8-sig", errors="replace").rstrip("\r\n")
+
+
+def task_id(value: str) -> str:
+    """An unset shell variable must not pass for "the current task"."""
+    if not value.strip():
+        raise argparse.ArgumentTypeError("give a task's id")
+    return value.strip()
 
 
 def _separated(value: str) -> list[str]:

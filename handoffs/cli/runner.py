@@ -5,7 +5,7 @@ import math
 
 from handoffs.cli import output, supervision
 from handoffs.cli.interruption import Interruption, noting_interruption
-from handoffs.cli.parsing import CommandLine, given
+from handoffs.cli.parsing import CommandLine, given, task_id
 from handoffs.cli.runs import add_lease
 from handoffs.cli.starting import POLL_SECONDS, start_run
 from handoffs.client import Context, Problem
@@ -14,7 +14,9 @@ from handoffs.client import Context, Problem
 def runner(line: CommandLine) -> None:
     command = line.split_off_command(required=True)
     line.add_argument("--once", action="store_true", help="run the tasks that are ready now, then exit")
-    line.add_argument("--task", dest="only", metavar="TASK", help="only this task (default: every one in the project)")
+    line.add_argument(
+        "--task", dest="only", type=task_id, metavar="TASK", help="only this task (default: every one in the project)"
+    )
     line.add_argument("--role", help="only this agent role")
     add_lease(line)
     args = line.parse_for_client(task=False)

@@ -22,8 +22,10 @@ def new_key() -> str:
     return os.urandom(16).hex()
 
 
-def segment(value: object) -> str:
-    return quote(str(value), safe="", errors="replace")
+def _segment(name: str) -> str:
+    if not name or "/" in name:
+        raise Problem("not_found", f"{name!r} is no id or ref. `handoffs tasks` and `handoffs records` list them.")
+    return quote(name, errors="replace")
 
 
 class Routes:
@@ -82,7 +84,7 @@ class Task(Routes):
     def __init__(self, url: str, token: str, id: str, *, run: str = "", timeout: float = 60) -> None:
         super().__init__(url, token, run=run, timeout=timeout)
         self.id = id
-        self.prefix = f"/tasks/{segment(id)}"
+        self.prefix = f"/tasks/{_segment(id)}"
 
     def in_run(self, run: str, *, timeout: float | None = None) -> Task:
         return Task(self.url, self.token, self.id, run=run, timeout=timeout or self.timeout)
@@ -93,11 +95,11 @@ class Task(Routes):
         return ref
 
     def record(self, ref: str) -> Json:
-        return self.get(f"/records/{segment(ref.upper())}")
+        return self.get(f"/records/{_segment(ref.upper())}")
 
     def apply(self, verb: str, ref: str, **fields: object) -> Json:
         """One of a record's verbs, such as close, done or refute."""
-        return self.post(f"/records/{segment(ref.upper())}/{verb}", fields)
+        return self.post(f"/records/{_segment(ref.upper())}/{verb}", fields)
 
     def handover(self, role: str | None = None) -> Json:
         return self.get("/handover", role=role)
@@ -119,7 +121,7 @@ class Task(Routes):
     def _run_path(self) -> str:
         if not self.run:
             raise Problem("no_run", "There is no run here. Start one with `handoffs start`, or set HANDOFFS_RUN.")
-        return f"/runs/{segment(self.run)}"
+        return f"/runs/{_segment(self.run)}"
 
 
 def briefing(started: Json) -> str:

@@ -4,6 +4,7 @@ import json
 import os
 import tempfile
 from functools import partial
+from pathlib import Path
 
 from handoffs.client.folders import git_folder
 from handoffs.client.git import HUGE_FILE, GitFailed, WorkTree, run_git
@@ -55,7 +56,9 @@ def _diff(tree: WorkTree, paths: list[str], scratch: str) -> str:
     listed = os.fsencode("".join(f"{path}\0" for path in paths))
     git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
     # The server keeps text. If a file is not UTF-8, git is told that every file is binary, and so encodes them.
-    for settings in ((), ("-c", "core.bigFileThreshold=1")):
+    all_binary = Path(scratch, "attributes")
+    all_binary.write_text("* -diff\n")
+    for settings in ((), ("-c", f"core.attributesFile={all_binary}")):
         patch = git(*settings, "diff-index", "--cached", "--patch", "--binary", base, "--")
         text = patch.decode(errors="replace")
         if text.encode() == patch and "\0" not in text:
