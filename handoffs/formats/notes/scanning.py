@@ -7,12 +7,12 @@ tags hold, and drops surplus table cells and deeply nested lists, so this reads 
 import re
 import textwrap
 
-from handoffs.formats.blocks import MAX_RECORDS, Block, Shape, too_many_records
-from handoffs.formats.families import NEUTRAL, Family
-from handoffs.formats.headings import LONGEST_HEADING, family_named, key_family, split_key
-from handoffs.formats.inline import has_words, is_bold, plain
-from handoffs.formats.marks import read_mark
-from handoffs.formats.tables import is_table_rule, table_blocks
+from handoffs.formats.notes.blocks import MAX_RECORDS, Block, Shape, too_many_records
+from handoffs.formats.notes.families import NEUTRAL, Family
+from handoffs.formats.notes.headings import LONGEST_HEADING, family_named, key_family, split_key
+from handoffs.formats.notes.inline import has_words, is_bold, plain
+from handoffs.formats.notes.marks import read_mark
+from handoffs.formats.notes.tables import is_table_rule, table_blocks
 
 # Short items share a record, but never this many to each.
 _MAX_BLOCKS = MAX_RECORDS * 10

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from handoffs.formats.blocks import Block, Shape
-from handoffs.formats.entries import is_entry_line
 from handoffs.formats.errors import UnreadableFile
-from handoffs.formats.families import GOALS, PLANS
-from handoffs.formats.headings import family_named
-from handoffs.formats.inline import plain
-from handoffs.formats.scanning import scan, spaced
+from handoffs.formats.notes.blocks import Block, Shape
+from handoffs.formats.notes.entries import is_entry_line
+from handoffs.formats.notes.families import GOALS, PLANS
+from handoffs.formats.notes.headings import family_named
+from handoffs.formats.notes.inline import plain
+from handoffs.formats.notes.scanning import scan, spaced
 from handoffs.formats.text import tidy
 
 MAX_DEPTH = 50

@@ -3,7 +3,7 @@
 Case, accents, punctuation, a plural "s" and the filler words are ignored when these are matched.
 """
 
-from handoffs.formats.families import Family
+from handoffs.formats.notes.families import Family
 
 FILLER_WORDS = """
     the a my our key main important critical hard current active open overall primary immediate exact suggested

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from handoffs.formats.blocks import MAX_RECORDS, SECTIONS, Block, Shape, too_many_records
-from handoffs.formats.drafts import Crumb, Draft
-from handoffs.formats.entries import date_in, find_entries
-from handoffs.formats.families import GOALS, NEUTRAL, PLANS, RULES, SET_ASIDE, Family
-from handoffs.formats.flattening import flatten, flatten_all
-from handoffs.formats.headings import LONGEST_HEADING, family_named, key_family, recognise, split_key
-from handoffs.formats.kinds import LONGEST_WHY, draft_record, leading_path
-from handoffs.formats.marks import read_mark
-from handoffs.formats.scopes import TAKES_MARKS, Scope, read_key, read_marks
-from handoffs.formats.spelling import Spelling
+from handoffs.formats.notes.blocks import MAX_RECORDS, SECTIONS, Block, Shape, too_many_records
+from handoffs.formats.notes.drafts import Crumb, Draft
+from handoffs.formats.notes.entries import date_in, find_entries
+from handoffs.formats.notes.families import GOALS, NEUTRAL, PLANS, RULES, SET_ASIDE, Family
+from handoffs.formats.notes.flattening import flatten, flatten_all
+from handoffs.formats.notes.headings import LONGEST_HEADING, family_named, key_family, recognise, split_key
+from handoffs.formats.notes.kinds import LONGEST_WHY, draft_record, leading_path
+from handoffs.formats.notes.marks import read_mark
+from handoffs.formats.notes.scopes import TAKES_MARKS, Scope, read_key, read_marks
+from handoffs.formats.notes.spelling import Spelling
 
 # The handover cuts a record here, so an item and its sub-items share one only if they fit.
 _ONE_RECORD = 400

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from handoffs.formats.families import NEUTRAL, Family
-from handoffs.formats.vocabulary import CUE_SPOILERS, CUES, FILLER_WORDS, NAMES
+from handoffs.formats.notes.families import NEUTRAL, Family
+from handoffs.formats.notes.vocabulary import CUE_SPOILERS, CUES, FILLER_WORDS, NAMES
 
 LONGEST_HEADING = 160
 

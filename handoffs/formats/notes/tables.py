@@ -2,10 +2,10 @@
 
 import re
 
-from handoffs.formats.blocks import Block, Shape
-from handoffs.formats.families import NEUTRAL
-from handoffs.formats.headings import family_named
-from handoffs.formats.inline import plain
+from handoffs.formats.notes.blocks import Block, Shape
+from handoffs.formats.notes.families import NEUTRAL
+from handoffs.formats.notes.headings import family_named
+from handoffs.formats.notes.inline import plain
 
 _LONGEST_COLUMN_NAME = 80
 

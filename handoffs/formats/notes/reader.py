@@ -6,14 +6,14 @@ from typing import Any
 
 from handoffs.formats.binary import refuse_known_binary
 from handoffs.formats.errors import UnreadableFile
-from handoffs.formats.json_notes import json_blocks, refuse_transcript
-from handoffs.formats.outline import outline, promote_entry_lines
-from handoffs.formats.placing import place
-from handoffs.formats.records import missing_parts, record_bodies, settle
-from handoffs.formats.scanning import scan
-from handoffs.formats.spelling import Spelling
+from handoffs.formats.notes.json_notes import json_blocks, refuse_transcript
+from handoffs.formats.notes.outline import outline, promote_entry_lines
+from handoffs.formats.notes.placing import place
+from handoffs.formats.notes.records import missing_parts, record_bodies, settle
+from handoffs.formats.notes.scanning import scan
+from handoffs.formats.notes.spelling import Spelling
+from handoffs.formats.notes.titles import take_title
 from handoffs.formats.text import decode
-from handoffs.formats.titles import take_title
 
 MAX_NOTE_BYTES = 1024 * 1024
 

@@ -2,10 +2,10 @@
 
 import re
 
-from handoffs.formats.drafts import Crumb, Draft
-from handoffs.formats.families import GOALS, NEUTRAL, PLANS, Family
-from handoffs.formats.headings import family_named, key_family, split_key
-from handoffs.formats.marks import awaited, is_hedged, says_nothing, starts_with_waiting
+from handoffs.formats.notes.drafts import Crumb, Draft
+from handoffs.formats.notes.families import GOALS, NEUTRAL, PLANS, Family
+from handoffs.formats.notes.headings import family_named, key_family, split_key
+from handoffs.formats.notes.marks import awaited, is_hedged, says_nothing, starts_with_waiting
 
 LONGEST_WHY = 2_000
 _LONGEST_WAIT = 300

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import Self
 
-from handoffs.formats.blocks import Block, Shape
-from handoffs.formats.drafts import Crumb
-from handoffs.formats.families import ATTEMPTS, GOALS, LABELLED, NEUTRAL, PLANS, RULES, SET_ASIDE, Family
-from handoffs.formats.headings import family_named, key_family, split_key
-from handoffs.formats.marks import Mark, read_mark
+from handoffs.formats.notes.blocks import Block, Shape
+from handoffs.formats.notes.drafts import Crumb
+from handoffs.formats.notes.families import ATTEMPTS, GOALS, LABELLED, NEUTRAL, PLANS, RULES, SET_ASIDE, Family
+from handoffs.formats.notes.headings import family_named, key_family, split_key
+from handoffs.formats.notes.marks import Mark, read_mark
 
 # Under any other family a tick means something else: "✅ Use pnpm" is a rule, and "✅ 18 pass" is evidence.
 TAKES_MARKS = NEUTRAL | PLANS | {Family.QUESTIONS, Family.DONE}

@@ -2,7 +2,7 @@
 
 import re
 
-from handoffs.formats.blocks import Block, Shape
+from handoffs.formats.notes.blocks import Block, Shape
 
 _WORD = re.compile(r"`[^`]+`|[A-Za-zÀ-ÿ0-9_]+(?:\.[A-Za-z0-9_]+)*")
 _IDENTIFIER = re.compile(r"[`._\d]|[a-z][A-Z]")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from handoffs.formats.families import Family
-from handoffs.formats.headings import split_key
+from handoffs.formats.notes.families import Family
+from handoffs.formats.notes.headings import split_key
 
 
 @dataclass(eq=False, slots=True)

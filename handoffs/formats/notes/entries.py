@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from handoffs.formats.blocks import SECTIONS, Block
-from handoffs.formats.families import NEUTRAL, Family
-from handoffs.formats.headings import LONGEST_HEADING, recognise
+from handoffs.formats.notes.blocks import SECTIONS, Block
+from handoffs.formats.notes.families import NEUTRAL, Family
+from handoffs.formats.notes.headings import LONGEST_HEADING, recognise
 
 Moment = tuple[int, ...]
 

@@ -1,6 +1,6 @@
 """Writes an item and its sub-items as one text."""
 
-from handoffs.formats.blocks import Block, Shape
+from handoffs.formats.notes.blocks import Block, Shape
 
 
 def flatten(text: str, children: list[Block]) -> str:

@@ -2,12 +2,12 @@
 
 import re
 
-from handoffs.formats.blocks import Block, Shape
-from handoffs.formats.entries import is_dated
-from handoffs.formats.families import NEUTRAL
-from handoffs.formats.headings import LONGEST_HEADING, family_named, key_family, recognise, split_key
-from handoffs.formats.inline import has_words
-from handoffs.formats.marks import read_mark
+from handoffs.formats.notes.blocks import Block, Shape
+from handoffs.formats.notes.entries import is_dated
+from handoffs.formats.notes.families import NEUTRAL
+from handoffs.formats.notes.headings import LONGEST_HEADING, family_named, key_family, recognise, split_key
+from handoffs.formats.notes.inline import has_words
+from handoffs.formats.notes.marks import read_mark
 
 _MOST_TITLE_LINES = 4
 _LONGEST_PLAIN_TITLE = 80

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from handoffs.formats.blocks import MAX_RECORDS, too_many_records
-from handoffs.formats.drafts import Draft
-from handoffs.formats.entries import is_dated
-from handoffs.formats.families import ATTEMPTS, PLANS, Family
+from handoffs.formats.notes.blocks import MAX_RECORDS, too_many_records
+from handoffs.formats.notes.drafts import Draft
+from handoffs.formats.notes.entries import is_dated
+from handoffs.formats.notes.families import ATTEMPTS, PLANS, Family
 
 MAX_TEXT = 20_000
 

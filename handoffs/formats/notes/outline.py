@@ -1,10 +1,10 @@
 """Nests a flat list of blocks under their headings, tags, labels and list items."""
 
-from handoffs.formats.blocks import SECTIONS, Block, Shape
-from handoffs.formats.entries import is_entry_line
-from handoffs.formats.families import NEUTRAL, Family
-from handoffs.formats.headings import family_named, key_family
-from handoffs.formats.inline import has_words
+from handoffs.formats.notes.blocks import SECTIONS, Block, Shape
+from handoffs.formats.notes.entries import is_entry_line
+from handoffs.formats.notes.families import NEUTRAL, Family
+from handoffs.formats.notes.headings import family_named, key_family
+from handoffs.formats.notes.inline import has_words
 
 # Anything deeper is kept, beside its parent instead of under it.
 _MAX_NESTING = 24
