@@ -3,9 +3,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 from django.db import connection
+from django.utils import timezone
 from hypothesis import HealthCheck, settings
 
-from handoffs.models import triggers
+from handoffs.models import Membership, Person, Project, Token, triggers
+from handoffs.reads.actors import secret_digest
 from handoffs.rules.access import Role
 from handoffs.writes import jobs, people
 from tests.support import services
@@ -44,8 +46,27 @@ def flush_past_the_triggers():
 
 @pytest.fixture
 def cast(db):
-    speakers = {role.value: Speaker(people.create_token(role, name)) for role, name in NAMES.items()}
-    return Cast(**speakers, outsider=Speaker(people.create_token(Role.ADMIN, "otto", "elsewhere")))
+    """What `people.create_token` would make, in four statements rather than eighty."""
+    home, elsewhere = Project.objects.bulk_create([Project(name=people.DEFAULT_PROJECT), Project(name="elsewhere")])
+    parts = {role.value: (name, role, home) for role, name in NAMES.items()}
+    parts["outsider"] = ("otto", Role.ADMIN, elsewhere)
+    persons = {name: Person(username=name, password="!") for name, role, _ in parts.values() if role != Role.AGENT}
+    Person.objects.bulk_create(persons.values())
+    tokens = Token.objects.bulk_create(
+        Token(
+            project=project,
+            person=persons.get(name),
+            name=name,
+            role=role,
+            digest=secret_digest(f"hnd_test_{part}"),
+            created_at=timezone.now(),
+        )
+        for part, (name, role, project) in parts.items()
+    )
+    Membership.objects.bulk_create(
+        Membership(project=t.project, person=t.person, role=t.role) for t in tokens if t.person
+    )
+    return Cast(**{part: Speaker(f"hnd_test_{part}") for part in parts})
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ import hashlib
 import pytest
 
 from handoffs.models import Membership, Person, Token
+from handoffs.rules.access import Role
 from handoffs.writes import people
 from tests.support.api import Speaker
 from tests.support.database import every_row, unchanged
@@ -12,10 +13,13 @@ ROLES = ("agent", "reviewer", "buyer", "lead", "admin")
 PEOPLE = ROLES[1:]
 
 
-def test_only_a_tokens_digest_is_stored(cast):
-    assert cast.agent.token not in repr(every_row())
-    assert Token.objects.get(name="bot").digest == hashlib.sha256(cast.agent.token.encode()).hexdigest()
-    assert cast.agent.get("/me").body == {"name": "bot", "roles": ["agent"], "project": "default"}
+@pytest.mark.parametrize("role", [Role.AGENT, Role.BUYER])
+def test_only_a_tokens_digest_is_stored(role):
+    secret = people.create_token(role, "sam")
+
+    assert secret not in repr(every_row())
+    assert Token.objects.get().digest == hashlib.sha256(secret.encode()).hexdigest()
+    assert Speaker(secret).get("/me").body == {"name": "sam", "roles": [role], "project": "default"}
 
 
 def test_a_token_stops_working_when_revoked_or_when_its_person_loses_the_role_or_leaves(cast):
