@@ -12,6 +12,7 @@ from handoffs.models import Handoff
 from handoffs.reads import handoffs as reading
 from handoffs.reads.handover import present
 from handoffs.reads.readiness import bring_up_to_date
+from handoffs.reads.runs import role_of_run
 from handoffs.reads.tasks import declared_role
 from handoffs.rules.findings import blocker_in
 from handoffs.rules.refusals import Refusal
@@ -36,7 +37,9 @@ def _handoff(request: Request, handoff: Handoff) -> dict[str, Any]:
 
 @router.get("/tasks/{task}/handover", response=gives(replies.Handover))
 def get_handover(request: Request, task: str, role: str = "") -> HttpResponse:
+    """For the role that is named, else that of the run in `Handoffs-Run`, else the task's default."""
     found = read_task(request, task)
+    role = role or role_of_run(found, caller(request).run)
     current = present(found, declared_role(found, role), timezone.now())
     if blocker := blocker_in(current.findings):
         raise Refusal(blocker["code"], blocker["text"])

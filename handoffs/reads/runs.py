@@ -24,6 +24,13 @@ def unended(task: Task, role: str) -> Run | None:
     return task.runs.filter(role=role, ended_at=None).first()
 
 
+def role_of_run(task: Task, key: str) -> str:
+    """Empty if the key names no run of this task."""
+    if not key or not key.isprintable():
+        return ""
+    return task.runs.filter(key=key).values_list("role", flat=True).first() or ""
+
+
 def last_run(task: Task, role: str) -> Run | None:
     return task.runs.filter(role=role).order_by("-number").first()
 

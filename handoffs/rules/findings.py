@@ -161,4 +161,5 @@ def _doubt(fact: Fact, brief: Brief) -> str:
     against = [basis.ref for basis in brief.standing(fact, Relation.CONTRADICTED_BY)]
     if not against or fact.status != Status.OPEN:
         return ""
-    return f"{fact.ref}, which {', '.join(against[:5])} contradict{'s' if len(against) == 1 else ''}"
+    *others, last = against[:5]
+    return f"{fact.ref}, which " + (f"{', '.join(others)} and {last} contradict" if others else f"{last} contradicts")

@@ -41,10 +41,11 @@ def why_stale(frozen: Frozen, revision: int, handover: Handover, findings: Seque
     if blocker_in(frozen.findings) and handover.fits:
         return "The essentials now fit."
     present = {entry.fact.ref: entry for entry in [*handover.shown, *handover.left_out]}
+    # First, because the lines that cite a record change with it, and the reviewer wants the cause.
+    if gone := next((entry.fact.ref for entry in frozen.shown if entry.fact.ref not in present), None):
+        return f"{gone} was closed or replaced."
     for entry in frozen.shown:
-        now = present.get(entry.fact.ref)
-        if now is None:
-            return f"{entry.fact.ref} was closed or replaced."
+        now = present[entry.fact.ref]
         if now.fact.status != entry.fact.status:
             return f"{entry.fact.ref} is now {'replaced' if now.fact.status == Status.SUPERSEDED else now.fact.status}."
         if now.line != entry.line:

@@ -140,3 +140,11 @@ def test_many_changes_are_counted_rather_than_listed(task):
         "bea added the note M3: Mind this.",
         "There are 7 more changes. Read `handoffs handover`.",
     ]
+
+
+def test_a_run_that_reads_the_handover_again_gets_its_own_roles(cast):
+    task = cast.new_task(roles=["main", "web"])
+    task.agent.add("note", "Only for the web.", roles=["web"])
+    started = task.agent.post("/runs", {"role": "web"})
+
+    assert task.agent.in_run(started["run"]).handover() == started["text"] != task.agent.handover()

@@ -104,9 +104,9 @@ def test_the_status_strip_is_silent_until_something_changes(rita, stalled):
     strip = html.unescape(re.search(r'data-poll hx-get="([^"]+)"', rita.get(page(stalled)).content.decode())[1])
     assert rita.get(strip).status_code == 204
 
-    stalled.agent.post("/records/N1/close")
+    stalled.agent.post("/records/H1/close")
 
-    assert "N1 was closed or replaced. Changed by bot." in rita.read(strip)
+    assert "H1 was closed or replaced. Changed by bot." in rita.read(strip)
 
 
 def test_sending_back_needs_a_comment_and_allows_a_repair_run(rita, stalled):
