@@ -19,7 +19,7 @@ from handoffs.config.settings import *  # noqa: E402, F403
 from handoffs.config.settings import DATABASES, HANDOFFS_HOME  # noqa: E402
 
 if services.ON_POSTGRESQL:
-    DATABASES["default"]["TEST"] = {"NAME": f"handoffs_test_{os.getpid()}"}
+    DATABASES["default"]["TEST"] = {"NAME": f"handoffs_test_{os.getpid()}", "CHARSET": "UTF8", "TEMPLATE": "template0"}
     # The races hold twenty connections at once.
     DATABASES["default"]["OPTIONS"]["pool"]["max_size"] = 25
 else:

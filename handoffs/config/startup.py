@@ -66,5 +66,8 @@ def _one_at_a_time() -> Iterator[None]:
     except psycopg.Error as error:
         raise DatabaseError(error) from None
     with guard:
+        # Otherwise it would start, and fail on the first text that is not ASCII.
+        if (encoding := guard.info.parameter_status("server_encoding")) != "UTF8":
+            raise DatabaseError(f"its encoding is {encoding}. Create it with ENCODING 'UTF8'.")
         guard.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
         yield

@@ -69,6 +69,13 @@ def test_an_unreachable_database_is_named(embedded):
     assert "hunter" not in line
 
 
+def test_a_database_that_cannot_hold_every_character_is_refused(embedded):
+    with services.scratch_database("ENCODING 'SQL_ASCII' LOCALE 'C'") as database:
+        embedded.env["HANDOFFS_DATABASE_URL"] = database
+
+        assert "its encoding is SQL_ASCII. Create it with ENCODING 'UTF8'." in complaint(embedded)
+
+
 def test_a_damaged_database_file_is_named(embedded):
     database = embedded.folder / "data" / "handoffs.sqlite3"
     database.parent.mkdir()
