@@ -81,8 +81,15 @@ def caller(request: Request) -> Caller:
 
 def read_task(request: Request, key: str) -> Task:
     if request.headers.get("Handoffs-Run"):
-        presence.renew_on_read(caller(request), key)
+        presence.renew_lease(caller(request), key)
     return tasks.get_task([request.auth.project_id], key)
+
+
+def renew_after_refusal(request: Any) -> None:
+    """The refused write was rolled back with its renewal, but the run has shown that it is alive."""
+    key = request.resolver_match.kwargs.get("task")
+    if key and hasattr(request, "auth") and request.headers.get("Handoffs-Run"):
+        presence.renew_lease(caller(request), key)
 
 
 def no_body(request: Request) -> None:

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja.errors import AuthenticationError
 
-from handoffs.api.calls import respond
+from handoffs.api.calls import renew_after_refusal, respond
 from handoffs.rules.refusals import Invalid, Refusal
 
 logger = logging.getLogger(__name__)
@@ -28,6 +28,7 @@ def problem(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 
 def from_exception(request: HttpRequest, error: Any) -> HttpResponse:
     if isinstance(error, Refusal):
+        renew_after_refusal(request)
         return problem(request, error)
     if isinstance(error, AuthenticationError):
         detail = "The token is missing, unknown or revoked. `handoffs token create`, on the server, makes one."

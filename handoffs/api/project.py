@@ -5,7 +5,7 @@ from handoffs.api import replies
 from handoffs.api.calls import Request, respond
 from handoffs.api.replies import gives
 from handoffs.reads.actors import project_of
-from handoffs.writes import people
+from handoffs.writes import projects
 from handoffs.writes.schemas.tasks import ProjectPatch
 
 router = Router(tags=["project"])
@@ -25,5 +25,5 @@ def get_project(request: Request) -> HttpResponse:
 
 @router.patch("/project", response=gives(replies.Project))
 def edit_project(request: Request, body: ProjectPatch) -> HttpResponse:
-    people.set_project_policy(request.auth, body)
+    projects.set_policy(request.auth, body)
     return get_project(request)

@@ -15,6 +15,7 @@ from handoffs.rules.kinds import Kind, Relation, Status
 from handoffs.rules.times import stamp
 from handoffs.writes import corrections, records
 from handoffs.writes.schemas.records import (
+    FIELDS_OF,
     Evidence,
     Progress,
     Recheck,
@@ -27,11 +28,6 @@ from handoffs.writes.schemas.records import (
 router = Router(tags=["records"])
 _ONE = "/tasks/{task}/records/{ref}"
 _STATE = gives(replies.RecordState)
-_ALWAYS_LISTED: dict[str, tuple[Relation, ...]] = {
-    Kind.HYPOTHESIS: (Relation.SUPPORTED_BY, Relation.CONTRADICTED_BY),
-    Kind.NEXT_CHECK: (Relation.SEPARATES,),
-    Kind.WORK: (Relation.NEEDS,),
-}
 
 
 def _records(rows: list[Record]) -> Iterator[dict[str, Any]]:
@@ -50,9 +46,9 @@ def _records(rows: list[Record]) -> Iterator[dict[str, Any]]:
             "pinned": record.pinned,
             "supersedes": record.supersedes or None,
             "superseded_by": record.superseded_by or None,
+            **{name: [] if name in list(Relation) else None for name in ["depends_on", *FIELDS_OF[record.kind]]},
             **record.fields,
             **({"output": record.output} if record.kind == Kind.CHECK else {}),
-            **{relation: [] for relation in (Relation.DEPENDS_ON, *_ALWAYS_LISTED.get(record.kind, ()))},
             **links.get(record.pk, {}),
         }
 

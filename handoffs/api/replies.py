@@ -57,6 +57,7 @@ class Task(CreatedTask):
     review: str
     handover_tokens: int
     roles: list[str]
+    repository: str | None
     check: dict[str, str] | None
     url: str
     ready_roles: list[str] | None = None
@@ -151,6 +152,7 @@ class Run(State):
     steps: int
     reason: str
     stopped: bool
+    cut_off: bool
 
 
 class Go(Shape):

@@ -30,6 +30,7 @@ def _run(run: Run) -> dict[str, Any]:
         "started_at": stamp(run.started_at),
         "reason": run.end_reason,
         "stopped": run.ended_by_stop,
+        "cut_off": run.cut_off,
     }
 
 

@@ -34,6 +34,7 @@ def _task(request: Request, task: Task) -> dict[str, Any]:
         "review": task.policy,
         "handover_tokens": task.handover_tokens,
         "roles": task.role_names,
+        "repository": task.repository or None,
         "check": task.agreed_check or None,
         "url": absolute(request, task.get_absolute_url()),
     }
@@ -51,15 +52,23 @@ def create_task(request: Request, body: NewTask) -> HttpResponse:
 
 @router.get("/tasks", response=gives(replies.Listing[replies.Task]))
 def list_tasks(
-    request: Request, page: Query[Page], state: TaskState | None = None, ready: bool = False, waiting: bool = False
+    request: Request,
+    page: Query[Page],
+    state: TaskState | None = None,
+    ready: bool = False,
+    waiting: bool = False,
+    repository: str = "",
 ) -> HttpResponse:
-    """`ready` keeps the tasks whose next run could start and has something new to see. A runner adds `waiting`."""
+    """`ready` keeps the tasks whose next run could start and has something new to see.
+
+    A runner adds `waiting`, and its `repository` if it has one, so that reviewers know who is listening.
+    """
     found = tasks_in([request.auth.project_id])
     found = found.filter(state=state) if state else found
     if not ready:
         return respond(request, listing(found, page, lambda rows: (_task(request, task) for task in rows)))
     if waiting and request.auth.may(access.RUN):
-        presence.note_listener(request.auth)
+        presence.note_listener(request.auth, repository=storable(repository)[:128])
     now, roles = timezone.now(), dict[int, list[str]]()
     body = listing(
         readiness.maybe_ready(found),

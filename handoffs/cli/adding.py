@@ -63,10 +63,24 @@ def add(line: CommandLine) -> None:
         record["rule"] = _rule(*args.rule)
     if args.kind == "file":
         record |= {"text": args.about, **_file(context.root, args.text)}
-    added = context.task().post("/records", record)
+    try:
+        added = context.task().post("/records", record)
+    except Problem as problem:
+        if problem.code == "invalid" and problem.detail.startswith("kind:"):
+            line.error(_no_such_kind(args.kind))
+        raise
     output.result(args.json, added, added["ref"])
     if added["status"] == "proposed" and not args.json:
         output.remark(f"{added['ref']} is a proposal until a person confirms it.")
+
+
+def _no_such_kind(word: str) -> str:
+    from difflib import get_close_matches
+
+    from handoffs.rules.kinds import Kind
+
+    close = get_close_matches(word, list(map(str, Kind)), 1)
+    return f"there is no kind {word!r}. " + (f"Did you mean {close[0]}?" if close else f"The kinds are {KINDS}.")
 
 
 def _rule(field: str, op: str, value: str) -> dict[str, object]:

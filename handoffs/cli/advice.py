@@ -14,7 +14,7 @@ def _advice(code: str) -> str:
     if code in ("run_ended", "task_stopped") and not variable("RUN") and Context().link.run:
         return "This folder's link names that run until the next `handoffs start` or `handoffs use TASK`."
     if code == "forbidden" and not variable("TOKEN"):
-        return "This folder's link holds an agent's token. This needs a person's token, in HANDOFFS_TOKEN."
+        return "This folder's link holds an agent's token. Use the pages, or put a person's in HANDOFFS_TOKEN."
     if code == "unauthenticated" and not variable("TOKEN"):
         return "`handoffs init` links this folder again."
     return ""

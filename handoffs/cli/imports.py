@@ -8,6 +8,7 @@ from handoffs.cli import output
 from handoffs.cli.linking import make_current
 from handoffs.cli.parsing import CommandLine, task_id
 from handoffs.client import Context, Problem
+from handoffs.client.git import repository_of
 from handoffs.client.transport import encode
 from handoffs.client.workspace import USUAL_ROOM, read_workspace
 from handoffs.formats.errors import UnreadableFile
@@ -58,6 +59,7 @@ def _read(path: str) -> Note:
 
 def _send(body: dict[str, Any], into: str | None) -> dict[str, Any]:
     context = Context(into)
+    body["repository"] = repository_of(context.root)
     task = context.task() if into else None
     routes = task or context.client()
     room = USUAL_ROOM - len(encode(body))

@@ -7,6 +7,7 @@ from handoffs.cli import output
 from handoffs.cli.linking import make_current
 from handoffs.cli.parsing import CommandLine, given, text_or_stdin
 from handoffs.client import Context, Task
+from handoffs.client.git import repository_of
 
 
 def _add_terms(line: CommandLine) -> None:
@@ -57,7 +58,7 @@ def new(line: CommandLine) -> None:
     if args.check is not None:
         body["check"] = {"command": args.check, **given(args, "score_pattern")}
     context = Context()
-    created = context.client().post("/tasks", body)
+    created = context.client().post("/tasks", body | {"repository": repository_of(context.root)})
     make_current(context, created["id"])
     output.result(args.json, created, created["id"])
 

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+from typing import Any
 
 from handoffs.cli import output, supervision
 from handoffs.cli.interruption import Interruption, noting_interruption
@@ -9,6 +10,7 @@ from handoffs.cli.parsing import CommandLine, given, task_id
 from handoffs.cli.runs import add_lease
 from handoffs.cli.starting import POLL_SECONDS, start_run
 from handoffs.client import Context, Problem
+from handoffs.client.git import repository_of
 
 
 def runner(line: CommandLine) -> None:
@@ -17,6 +19,7 @@ def runner(line: CommandLine) -> None:
     line.add_argument(
         "--task", dest="only", type=task_id, metavar="TASK", help="only this task (default: every one in the project)"
     )
+    line.add_argument("--anywhere", action="store_true", help="also take tasks that were made in other repositories")
     line.add_argument("--role", help="only this agent role")
     add_lease(line)
     args = line.parse_for_client(task=False)
@@ -32,6 +35,8 @@ class Runner:
         self.client = self.context.client()
         self.last_told = ""
         self.may_run = False
+        self.repository = "" if args.anywhere or args.only else repository_of(self.context.root)
+        self.foreign: set[str] = set()
 
     def run(self) -> None:
         while not self.interruption:
@@ -73,10 +78,19 @@ class Runner:
         listening = not (self.args.once or self.args.only)
         return [
             (task["id"], role)
-            for task in self.client.items("/tasks", ready=True, waiting=listening)
+            for task in self.client.items("/tasks", ready=True, waiting=listening, repository=self.repository)
+            if self._belongs_here(task)
             for role in task["ready_roles"]
             if self.args.only in (None, task["id"]) and self.args.role in (None, role)
         ]
+
+    def _belongs_here(self, task: dict[str, Any]) -> bool:
+        if not self.repository or task["repository"] in (None, self.repository):
+            return True
+        if task["id"] not in self.foreign:
+            self.foreign.add(task["id"])
+            output.remark(f"Passed over {task['id']}: it was made in another repository. --anywhere takes it too.")
+        return False
 
     def _take(self, task_id: str, role: str) -> None:
         supervision.require_program(self.command)
@@ -92,7 +106,13 @@ class Runner:
             self._tell(f"Starting {task_id} ({role}) from handoff {started['number']}.")
             patience = 0 if self.args.once else math.inf
             status = supervision.supervise(
-                task, started, self.command, self.interruption, as_json=self.args.json, patience=patience
+                task,
+                started,
+                self.command,
+                self.interruption,
+                as_json=self.args.json,
+                patience=patience,
+                meanwhile=self._ready,
             )
             self._tell(f"The run of {task_id} ({role}) is over, with exit status {status}.")
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
@@ -34,12 +35,16 @@ def supervise(
     *,
     as_json: bool,
     patience: float,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> int:
-    """Returns the command's exit status. `patience` is how many seconds to wait for an absent server at the end."""
+    """Returns the command's exit status.
+
+    `patience` is how many seconds to wait for an absent server at the end. `meanwhile` is called with each heartbeat.
+    """
     run, context = task.in_run(started["run"]), Context(task.id)
     _lift_fence(context)
     output.remark(*started["notices"])
-    status, reason = _run_command(run, briefing(started), command, interruption, as_json)
+    status, reason = _run_command(run, briefing(started), command, interruption, as_json, meanwhile)
     ended = _end(context.root, run, reason, interruption, patience)
     if as_json:
         output.say_json({"task": task.id, "run": run.run, "number": started["number"], "exit_code": status})
@@ -54,7 +59,7 @@ def _lift_fence(context: Context) -> None:
 
 
 def _run_command(
-    run: Task, text: str, command: list[str], interruption: Interruption, as_json: bool
+    run: Task, text: str, command: list[str], interruption: Interruption, as_json: bool, meanwhile: Callable[[], object]
 ) -> tuple[int, str]:
     """Its exit status, and the reason to end the run with."""
     variables = {"URL": run.url, "TOKEN": run.token, "TASK": run.id, "RUN": run.run}
@@ -69,17 +74,17 @@ def _run_command(
         return status, message
     # In threads, since the command may never read and the server may never answer.
     threading.Thread(target=_feed, args=(process.stdin, text.encode()), daemon=True).start()
-    over, stopped = threading.Event(), threading.Event()
-    threading.Thread(target=_keep_lease, args=(run, over, stopped), daemon=True).start()
+    over, cut_off = threading.Event(), threading.Event()
+    threading.Thread(target=_keep_lease, args=(run, over, cut_off, meanwhile), daemon=True).start()
     try:
-        while process.poll() is None and not interruption and not stopped.is_set():
+        while process.poll() is None and not interruption and not cut_off.is_set():
             time.sleep(0.05)
     finally:
         over.set()
         processes.stop(process, interruption.signal or signal.SIGTERM)
     status, name = processes.exit_status(process), os.path.basename(command[0])
-    if stopped.is_set():
-        output.warn(f"The task was stopped, so {name} was terminated.")
+    if cut_off.is_set():
+        output.warn(f"Someone else ended the run, so {name} was terminated.")
     how = f"was interrupted by {interruption.signal.name}" if interruption.signal else f"exited with status {status}"
     return status, f"{name} {how}."
 
@@ -90,13 +95,14 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
             data = data[pipe.write(data) :]
 
 
-def _keep_lease(run: Task, over: threading.Event, stopped: threading.Event) -> None:
+def _keep_lease(run: Task, over: threading.Event, cut_off: threading.Event, meanwhile: Callable[[], object]) -> None:
     impatient = run.in_run(run.run, timeout=_HEARTBEAT_TIMEOUT)
     while not over.wait(HEARTBEAT_SECONDS):
         # The command works on through a restart of the server.
         with suppress(Problem):
-            if impatient.get_run()["stopped"]:
-                stopped.set()
+            if impatient.get_run()["cut_off"]:
+                cut_off.set()
+            meanwhile()
 
 
 def end_run(root: str, run: Task, reason: str) -> dict[str, Any]:

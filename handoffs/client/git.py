@@ -49,6 +49,14 @@ def run_git(top: str, *arguments: str, stdin: bytes = b"", **variables: str) -> 
     return done.stdout
 
 
+def repository_of(folder: str) -> str:
+    """The first commit, which every clone and worktree shares. Empty outside git, and before any commit."""
+    try:
+        return run_git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD").decode().strip()
+    except GitFailed:
+        return ""
+
+
 def read_work_tree(top: str) -> WorkTree:
     status = run_git(top, "status", "--porcelain=v2", "-z", "--branch", "--untracked-files=all", "--no-renames")
     tree, changed = WorkTree(top), set()

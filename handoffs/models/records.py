@@ -7,6 +7,8 @@ from handoffs.models.tasks import Task
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.times import status_at
 
+_PEOPLES_MARKS = ("answered_by", "judged_by", "confirmed_by", "refiled_by")
+
 
 class Record(models.Model):
     task = models.ForeignKey(Task, models.PROTECT, related_name="records", db_index=False)
@@ -59,8 +61,8 @@ class Record(models.Model):
 
     @property
     def protected(self) -> bool:
-        """Whether a person wrote, pinned, answered or judged it, so that no agent may take it away."""
-        return self.by_person or self.pinned or any(map(self.fields.get, ("answered_by", "judged_by", "confirmed_by")))
+        """Whether a person wrote, pinned, answered, judged or refiled it, so that no agent may take it away."""
+        return self.by_person or self.pinned or any(map(self.fields.get, _PEOPLES_MARKS))
 
 
 class Link(models.Model):

@@ -23,6 +23,7 @@ class Run(models.Model):
     ended_at = models.DateTimeField(null=True)
     end_reason = models.TextField(blank=True)
     workspace = models.ForeignKey(Workspace, models.PROTECT, null=True, related_name="+", help_text="As it ended.")
+    cut_off = models.BooleanField(default=False, help_text="Ended by someone else, so its program may not know.")
     ended_by_stop = models.BooleanField(default=False)
 
     class Meta:
@@ -66,11 +67,12 @@ class Listener(models.Model):
     """A terminal that is waiting to start a run, so that a reviewer can be told when there is none."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="listeners", db_index=False)
-    task_key = models.CharField(max_length=40, blank=True, help_text="Empty for a runner, which takes any task.")
+    task_key = models.CharField(max_length=40, blank=True, help_text="Empty for a runner.")
+    repository = models.CharField(max_length=128, blank=True, help_text="A runner's, whose tasks alone it takes.")
     seen_at = models.DateTimeField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "task_key"], name="listener_once")]
+        constraints = [models.UniqueConstraint(fields=["project", "task_key", "repository"], name="listener_once")]
 
     def __str__(self) -> str:
         return f"Listener for {self.task_key or self.project}"

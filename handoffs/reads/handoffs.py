@@ -1,4 +1,4 @@
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from handoffs.models import Handoff, Task
 from handoffs.rules.findings import identities
@@ -45,7 +45,8 @@ def passes_on_need_for_person(handoff: Handoff | None) -> bool:
 
 
 def precedent(task: Task, role: str, needs_person: bool) -> Precedent:
-    last = last_approved(task, role)
+    # A policy's approval that started no run is no precedent: the policy may have been tightened since.
+    last = newest_first(task, role).filter(~Q(approved_by="") | Q(status=HandoffStatus.STARTED, repair=False)).first()
     accepted = set()
     if task.policy == Policy.FLAGGED:
         for findings in task.handoffs.exclude(approved_by="").values_list("findings", flat=True):

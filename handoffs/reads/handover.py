@@ -64,10 +64,10 @@ def forget() -> None:
 
 
 def _key(task: Task, role: str, now: datetime) -> _Key | None:
-    """The head of the chain names the state of the records, until the clock changes one that no job has reached."""
+    """An event's hash names the state of the records, until the clock changes one that no job has reached."""
     if task.next_due_at and task.next_due_at <= now:
         return None
-    return task.head_hash, role, tuple(task.exhausted)
+    return task.state_hash, role, tuple(task.exhausted)
 
 
 def _recall(task: Task, role: str, now: datetime) -> Present | None:

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 
 from handoffs.models import Handoff, Record, Run, Task, Token
 from handoffs.reads.actors import Actor
 from handoffs.reads.handoffs import BULKY
+from handoffs.reads.readiness import wants_a_run
 from handoffs.reads.records import open_questions
 from handoffs.reads.tasks import tasks_in
 from handoffs.rules import access
-from handoffs.rules.states import HandoffStatus, RunState, TaskState
+from handoffs.rules.states import HandoffStatus, TaskState
 
 MOST_OF_EACH = 100
 
@@ -52,12 +54,23 @@ def for_people(actors: Mapping[int, Actor], now: datetime) -> Iterator[Item]:
     for question in _questions(projects, now)[:MOST_OF_EACH]:
         whose, url = turn(question.task, access.ANSWER), f"{question.get_absolute_url()}answer/"
         yield Item(whose, question.task, "A question needs the buyer's answer", url, question.created_at, question.text)
+    for task in _between_runs(projects)[:MOST_OF_EACH]:
+        url = task.get_absolute_url()
+        if task.exhausted:
+            yield Item(
+                turn(task, access.REVISE), task, "The budget is spent, so no run can start", url, task.updated_at
+            )
+        elif not task.unseen_by:
+            why = "The last run has ended, and no other starts until you ask for one or finish the task"
+            yield Item(Turn.YOURS, task, why, url, task.updated_at, getattr(task, "last_words", None) or "")
+    quiet = _unended(projects).filter(lease_ends__lt=now).filter(~_has_pending(OuterRef("task")))
+    for run in quiet[:MOST_OF_EACH]:
+        why = f"{run} has gone quiet without asking for a handoff"
+        yield Item(Turn.YOURS, run.task, why, run.task.get_absolute_url(), run.last_call_at)
 
 
 def count_yours(actors: Mapping[int, Actor], now: datetime) -> int:
-    reviewing = [project for project, actor in actors.items() if actor.may(access.REVIEW)]
-    buying = [project for project, actor in actors.items() if actor.may(access.ANSWER)]
-    return _handoffs(reviewing, HandoffStatus.PENDING).count() + _questions(buying, now).count()
+    return sum(item.turn == Turn.YOURS for item in for_people(actors, now))
 
 
 def has_an_agent(projects: list[int]) -> bool:
@@ -66,14 +79,13 @@ def has_an_agent(projects: list[int]) -> bool:
 
 def _for_agents(projects: list[int], now: datetime) -> Iterator[Item]:
     for handoff in _handoffs(projects, HandoffStatus.APPROVED)[:MOST_OF_EACH]:
-        yield _about(handoff, Turn.AGENTS, "is approved, and no run has started yet")
+        if wants_a_run(handoff.task, handoff.role):
+            yield _about(handoff, Turn.AGENTS, "is approved, and no run has started yet")
     for handoff in _newest(_handoffs(projects, HandoffStatus.SENT_BACK))[:MOST_OF_EACH]:
-        yield _about(handoff, Turn.AGENTS, "was sent back for a repair run", handoff.comment)
-    unended = Run.objects.filter(task__project_id__in=projects, ended_at=None).select_related("task__project")
-    for run in unended.order_by("started_at")[:MOST_OF_EACH]:
-        live = run.state_at(now) == RunState.LIVE
-        why, since = (f"{run} is at work", run.started_at) if live else (f"{run} has gone quiet", run.last_call_at)
-        yield Item(Turn.AGENTS, run.task, why, run.task.get_absolute_url(), since)
+        if wants_a_run(handoff.task, handoff.role):
+            yield _about(handoff, Turn.AGENTS, "was sent back for a repair run", handoff.comment)
+    for run in _unended(projects).filter(lease_ends__gte=now)[:MOST_OF_EACH]:
+        yield Item(Turn.AGENTS, run.task, f"{run} is at work", run.task.get_absolute_url(), run.started_at)
     unstarted = tasks_in(projects).filter(state=TaskState.ACTIVE).exclude(counters__has_key="handoff")
     for task in unstarted.order_by("created_at")[:MOST_OF_EACH]:
         yield Item(Turn.AGENTS, task, "Waiting for its first run", task.get_absolute_url(), task.created_at)
@@ -82,6 +94,29 @@ def _for_agents(projects: list[int], now: datetime) -> Iterator[Item]:
 def _handoffs(projects: list[int], status: HandoffStatus) -> QuerySet[Handoff]:
     found = Handoff.objects.filter(status=status, task__project_id__in=projects, task__state=TaskState.ACTIVE)
     return found.select_related("task__project").defer(*BULKY, "text").order_by("waiting_since")
+
+
+def _unended(projects: list[int]) -> QuerySet[Any]:
+    runs = Run.objects.filter(task__project_id__in=projects, ended_at=None)
+    return (
+        runs.annotate(lease_ends=F("last_call_at") + F("lease")).select_related("task__project").order_by("started_at")
+    )
+
+
+def _has_pending(task: OuterRef) -> Exists:
+    return Exists(Handoff.objects.filter(task=task, status=HandoffStatus.PENDING))
+
+
+def _between_runs(projects: list[int]) -> QuerySet[Task]:
+    """Active tasks that have had a handoff, with no run, no review and no job in hand."""
+    runs = Run.objects.filter(task=OuterRef("pk"))
+    return (
+        tasks_in(projects)
+        .filter(state=TaskState.ACTIVE, counters__has_key="handoff", jobs=None)
+        .filter(~_has_pending(OuterRef("pk")), ~Exists(runs.filter(ended_at=None)))
+        .annotate(last_words=Subquery(runs.order_by("-number").values("end_reason")[:1]))
+        .order_by("updated_at")
+    )
 
 
 def _newest(handoffs: QuerySet[Handoff]) -> QuerySet[Handoff]:

@@ -10,7 +10,17 @@ from handoffs.models import Handoff, Record, Run, Step, Task
 from handoffs.rules.chain import fingerprint
 from handoffs.rules.times import stamp
 
-TASK_SETTINGS = ("title", "state", "revision", "review", "handover_tokens", "roles", "agreed_check", "budget")
+TASK_SETTINGS = (
+    "title",
+    "state",
+    "revision",
+    "review",
+    "handover_tokens",
+    "roles",
+    "agreed_check",
+    "budget",
+    "repository",
+)
 _RECORD_COLUMNS = tuple(
     field.attname for field in Record._meta.fields if field.name not in ("id", "task", "run", "live")
 )

@@ -8,7 +8,7 @@ from handoffs.models import Handoff, Task
 from handoffs.reads import handoffs, runs
 from handoffs.reads.handover import present
 from handoffs.rules.policy import waiver
-from handoffs.rules.states import HandoffStatus, RunState, TaskState
+from handoffs.rules.states import HandoffStatus, TaskState
 
 
 def bring_up_to_date(handoff: Handoff, now: datetime) -> Handoff:
@@ -24,16 +24,17 @@ def maybe_ready(tasks: QuerySet[Task]) -> QuerySet[Task]:
     return tasks.filter(state=TaskState.ACTIVE).exclude(unseen_by=[])
 
 
+def wants_a_run(task: Task, role: str) -> bool:
+    """Whether something has happened that the role's last run did not see, and there is budget to act on it."""
+    return task.state == TaskState.ACTIVE and role in task.unseen_by and not task.exhausted
+
+
 def ready_roles(task: Task, now: datetime) -> list[str]:
-    """The roles for which a run could start, and something has happened that the last one did not see."""
-    if task.state != TaskState.ACTIVE or task.exhausted:
-        return []
-    return [role for role in task.role_names if role in task.unseen_by and _could_start(task, role, now)]
+    return [role for role in task.role_names if wants_a_run(task, role) and _could_start(task, role, now)]
 
 
 def _could_start(task: Task, role: str, now: datetime) -> bool:
-    run = runs.unended(task, role)
-    if run and run.state_at(now) == RunState.LIVE:
+    if runs.at_work(task, role, now):
         return False
     last = handoffs.latest(task, role)
     if last and bring_up_to_date(last, now).status == HandoffStatus.APPROVED:

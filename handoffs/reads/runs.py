@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 
 from handoffs.models import Listener, Run, Task
 from handoffs.rules.refusals import Refusal
+from handoffs.rules.states import RunState
 
 # A waiting terminal reports every few seconds.
 LISTENER_SILENCE = timedelta(seconds=15)
@@ -24,15 +25,17 @@ def unended(task: Task, role: str) -> Run | None:
     return task.runs.filter(role=role, ended_at=None).first()
 
 
+def at_work(task: Task, role: str, now: datetime) -> bool:
+    """An idle run is not: it may never come back, so nothing waits for it."""
+    run = unended(task, role)
+    return run is not None and run.state_at(now) == RunState.LIVE
+
+
 def role_of_run(task: Task, key: str) -> str:
     """Empty if the key names no run of this task."""
     if not key or not key.isprintable():
         return ""
     return task.runs.filter(key=key).values_list("role", flat=True).first() or ""
-
-
-def last_run(task: Task, role: str) -> Run | None:
-    return task.runs.filter(role=role).order_by("-number").first()
 
 
 def last_read_digest(task: Task, role: str) -> str | None:
@@ -41,4 +44,5 @@ def last_read_digest(task: Task, role: str) -> str | None:
 
 def someone_is_listening(task: Task, now: datetime) -> bool:
     listeners = Listener.objects.filter(project_id=task.project_id, task_key__in=["", task.key])
+    listeners = listeners.filter(repository__in=["", task.repository]) if task.repository else listeners
     return listeners.filter(seen_at__gte=now - LISTENER_SILENCE).exists()

@@ -1,9 +1,10 @@
 """What differs between two handoffs, record by record and word by word."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import Literal
 
 from handoffs.rules.frozen import Frozen
@@ -11,17 +12,21 @@ from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.sections import Entry
 
 Mark = Literal["same", "removed", "added"]
-_WORD = re.compile(r"\w+|\s+|.")
-# Matching is quadratic at worst, so longer lines are marked as one piece.
-_MOST_WORDS = 1500
+_WORD = re.compile(r"\w+|\s+|[^\w\s]+")
+# Matching is cubic at worst, so a longer stretch between the first and the last change is marked as one piece.
+_MOST_WORDS = 150
 
 
 @dataclass(frozen=True)
 class Difference:
     what: Literal["new", "removed", "left out", "changed", "replaced"]
     entry: Entry
-    words: Sequence[tuple[Mark, str]]
+    old_line: str = ""
     alarm: str = ""  # set when the run is held to less, or allowed more, than before
+
+    @property
+    def words(self) -> list[tuple[Mark, str]]:
+        return word_marks(self.old_line, "" if self.what in ("removed", "left out") else self.entry.line)
 
 
 def differences(before: Frozen, after: Frozen) -> list[Difference]:
@@ -33,34 +38,44 @@ def differences(before: Frozen, after: Frozen) -> list[Difference]:
     for entry in after.shown:
         old = earlier.get(entry.fact.ref) or replaced.pop(entry.fact.origin, None)
         if old is None:
-            found.append(Difference("new", entry, [("added", entry.line)], _alarm(None, entry)))
+            found.append(Difference("new", entry, "", _alarm(None, entry)))
             continue
         matched.add(old.fact.ref)
         if old.line != entry.line:
-            words = word_marks(old.line, entry.line)
             same_record = old.fact.ref == entry.fact.ref
-            found.append(Difference("changed" if same_record else "replaced", entry, words, _alarm(old, entry)))
+            found.append(Difference("changed" if same_record else "replaced", entry, old.line, _alarm(old, entry)))
     left_out = set(after.left_out)
     for ref, old in earlier.items():
         if ref not in matched:
             what: Literal["left out", "removed"] = "left out" if ref in left_out else "removed"
-            found.append(Difference(what, old, [("removed", old.line)], _alarm(old, None)))
+            found.append(Difference(what, old, old.line, _alarm(old, None)))
     return sorted(found, key=lambda difference: not difference.alarm)
 
 
 def word_marks(old: str, new: str) -> list[tuple[Mark, str]]:
     before, after = _WORD.findall(old), _WORD.findall(new)
-    if max(len(before), len(after)) > _MOST_WORDS:
-        return [("removed", old), ("added", new)]
-    matcher = SequenceMatcher(str.isspace, before, after, autojunk=False)
-    if matcher.ratio() < 0.5:
-        return [("removed", old), ("added", new)]
-    marks: list[tuple[Mark, str]] = []
-    for operation, start, end, new_start, new_end in matcher.get_opcodes():
-        marks.append(("same" if operation == "equal" else "removed", "".join(before[start:end])))
-        if operation != "equal":
-            marks.append(("added", "".join(after[new_start:new_end])))
+    start = _shared(before, after)
+    end = _shared(before[start:][::-1], after[start:][::-1])
+    marks: list[tuple[Mark, str]] = [
+        ("same", "".join(before[:start])),
+        *_marks_within(before[start : len(before) - end], after[start : len(after) - end]),
+        ("same", "".join(before[len(before) - end :])),
+    ]
     return [(mark, text) for mark, text in marks if text]
+
+
+def _shared(before: list[str], after: list[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, before, after)))
+
+
+def _marks_within(before: list[str], after: list[str]) -> Iterator[tuple[Mark, str]]:
+    matcher = SequenceMatcher(str.isspace, before, after, autojunk=False)
+    comparable = max(len(before), len(after)) <= _MOST_WORDS and matcher.ratio() >= 0.5
+    whole = [("replace", 0, len(before), 0, len(after))]
+    for operation, start, end, new_start, new_end in matcher.get_opcodes() if comparable else whole:
+        yield "same" if operation == "equal" else "removed", "".join(before[start:end])
+        if operation != "equal":
+            yield "added", "".join(after[new_start:new_end])
 
 
 def _alarm(old: Entry | None, new: Entry | None) -> str:

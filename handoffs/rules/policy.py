@@ -6,6 +6,10 @@ from enum import StrEnum
 
 from handoffs.rules.findings import Finding, blocker_in, identities
 
+# After this many runs in a row with nothing new from a person, no runner starts another: agents that keep asking for
+# one, or keep waking each other, would otherwise never stop.
+MOST_UNATTENDED_RUNS = 20
+
 
 class Policy(StrEnum):
     ALWAYS = "always"

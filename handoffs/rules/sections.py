@@ -53,6 +53,7 @@ _BY_STATUS: dict[str, Section] = {
     Status.ANSWERED: Section.DECISIONS,
     Status.DEFAULTED: Section.NOT_FACTS,
 }
+_DEEPEST = 12
 _WILDCARD = re.compile(r"[*?\[]")
 
 
@@ -121,7 +122,7 @@ class _Focus:
 
 def _root(pattern: str) -> tuple[str, ...]:
     """The folders of a glob before its first wildcard."""
-    parts = [part for part in pattern.replace("\\", "/").split("/") if part not in ("", ".")]
+    parts = [part for part in pattern.replace("\\", "/").split("/") if part not in ("", ".")][:_DEEPEST]
     return tuple(parts[: next((at for at, part in enumerate(parts) if _WILDCARD.search(part)), len(parts))])
 
 

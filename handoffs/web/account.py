@@ -14,7 +14,7 @@ from handoffs.rules import access
 from handoffs.rules.refusals import Refusal
 from handoffs.web.forms import POLICIES, PolicyForm
 from handoffs.web.visit import actors_of, person_of
-from handoffs.writes import people
+from handoffs.writes import people, projects
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.tasks import ProjectPatch
 
@@ -58,14 +58,12 @@ def page(request: HttpRequest) -> HttpResponse:
         request.session.pop(_CAME_BY_LINK, None)
         messages.success(request, "Your password is saved.")
         return redirect("account")
-    projects = []
+    mine = []
     for actor in actors_of(request).values():
         project = project_of(actor)
         policy = PolicyForm(initial={"review": project.review}, auto_id=f"project-{project.pk}-%s")
-        projects.append(
-            (project, sorted(actor.roles), POLICIES[project.review], actor.may(access.SET_POLICY) and policy)
-        )
-    return render(request, "account.html", {"form": form, "projects": projects}, status=422 if form.is_bound else 200)
+        mine.append((project, sorted(actor.roles), POLICIES[project.review], actor.may(access.SET_POLICY) and policy))
+    return render(request, "account.html", {"form": form, "projects": mine}, status=422 if form.is_bound else 200)
 
 
 @login_required
@@ -74,6 +72,6 @@ def set_policy(request: HttpRequest, project: int) -> HttpResponse:
     actor = actors_of(request).get(project)
     if actor is None:
         raise Refusal("not_found", "There is no such project.")
-    people.set_project_policy(actor, parse(ProjectPatch, {"review": request.POST.get("review")}))
+    projects.set_policy(actor, parse(ProjectPatch, {"review": request.POST.get("review")}))
     messages.success(request, "The project's review policy is saved.")
     return redirect("account")

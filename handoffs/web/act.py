@@ -1,6 +1,6 @@
 """An act is one thing that a person can do to a task or a record: its words, its form, and the rule that it calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from handoffs.reads.tasks import declared_role
 from handoffs.rules.access import WRITE, Right
 from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import Kind
+from handoffs.rules.sections import Entry
 from handoffs.rules.visible import one_line
 from handoffs.web.forms import Form
 from handoffs.writes import revisions
@@ -40,6 +41,11 @@ class Subject:
     def role(self) -> str:
         return self.handoff.role if self.handoff else declared_role(self.task, None)
 
+    @property
+    def shown(self) -> Sequence[Entry]:
+        """What a run would read now."""
+        return present(self.task, self.role, timezone.now()).handover.shown
+
     def revise(self, **body: Any) -> None:
         where = f"reviewing handoff {self.handoff.number}" if self.handoff else "on the task's page"
         head = {"base_revision": self.task.revision, "source": f"{self.caller.actor.name}, {where}"}
@@ -47,8 +53,7 @@ class Subject:
 
     def offer(self, form: Form, field: str, *kinds: Kind) -> None:
         """Fills a field with the records of these kinds that the run would read, or drops it if there are none."""
-        shown = present(self.task, self.role, timezone.now()).handover.shown
-        facts = [entry.fact for entry in shown if entry.fact.kind in kinds][-_MOST_CHOICES:]
+        facts = [entry.fact for entry in self.shown if entry.fact.kind in kinds][-_MOST_CHOICES:]
         form.fields[field].choices = {f.ref: f"{f.ref} {one_line(f.text[:120])}" for f in facts}  # type: ignore[attr-defined]
         if not facts:
             del form.fields[field]

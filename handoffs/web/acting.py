@@ -44,7 +44,7 @@ def _subject(request: HttpRequest, key: str, name: str, ref: str) -> Subject:
     here = visit(request, key)
     number = request.GET.get("handoff", "")
     handoff = handoffs.get_handoff(here.task, int(number)) if number.isdecimal() and len(number) < 10 else None
-    correcting = handoff.role if handoff and name not in task_acts.DECISIONS else ""
+    correcting = handoff.role if handoff and name not in task_acts.DECISIONS | task_acts.REQUESTS else ""
     fact = review.facts_of([records.get_record(here.task, ref)], timezone.now())[0] if ref else None
     return Subject(caller(request, here.actor, correcting), here.task, handoff, fact)
 
@@ -53,7 +53,7 @@ def _onward(request: HttpRequest, on: Subject, name: str, told: str) -> HttpResp
     url = on.task.get_absolute_url()
     if name in task_acts.DECISIONS and on.handoff:
         url = on.handoff.get_absolute_url()
-    elif on.handoff or name == "request":
+    elif on.handoff or name in task_acts.REQUESTS:
         role = request.POST.get("role", on.role) if name == "request" else on.role
         newest = handoffs.latest(on.task, role)
         url = (newest or on.task).get_absolute_url()

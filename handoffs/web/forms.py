@@ -1,7 +1,7 @@
 """What people type. Limits and formats are checked by the input schemas, which the API shares."""
 
 import re
-from typing import Any
+from typing import Any, get_args
 
 from django import forms
 
@@ -9,15 +9,14 @@ from handoffs.rules.kinds import kind_name
 from handoffs.rules.policy import Policy
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.rules.visible import storable
+from handoffs.writes.schemas.records import Reclassification
 
 POLICIES = {
     Policy.ALWAYS.value: "Every handoff",
     Policy.FLAGGED.value: "Only handoffs with a new finding",
     Policy.NEVER.value: "None",
 }
-_RECLASSIFIABLE = (
-    "goal", "criterion", "constraint", "next_check", "work", "decision", "observation", "hypothesis", "question", "note"
-)  # fmt: skip
+_RECLASSIFIABLE = get_args(Reclassification.model_fields["kind"].annotation)
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 _GROUPED_NUMBER = re.compile(r"\d{1,3}([,. ])\d{3}(\1\d{3})*")
 
@@ -85,6 +84,7 @@ class VerdictForm(Form):
 
 
 class NextCheckForm(Form):
+    replacing = Line(required=False, widget=forms.HiddenInput)
     text = Words(label="What should the run check first?")
     command = Line(label="Command", required=False)
     separates = forms.MultipleChoiceField(
@@ -99,14 +99,26 @@ class KindForm(Form):
     kind = forms.ChoiceField(label="This is really", choices={k: kind_name(k).capitalize() for k in _RECLASSIFIABLE})
 
 
-class BudgetForm(Form):
+class EditForm(Form):
+    """Gives only what the person changed, so that a form left open undoes nobody else's change."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    def clean(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if name in self.changed_data}
+
+
+class BudgetForm(EditForm):
     steps = Count(required=False, help_text="Tool calls, over all runs. Empty means no limit.")
     minutes = Count(required=False)
     tokens = Count(required=False)
     cost = forms.FloatField(required=False)
 
 
-class SettingsForm(Form):
+class SettingsForm(EditForm):
     title = Line()
     review = forms.ChoiceField(
         label="Which handoffs need a person's review?", required=False, choices={"": "As the project says", **POLICIES}

@@ -19,6 +19,7 @@ _VERBS = {
     "pin": "pinned {ref}",
     "unpin": "unpinned {ref}",
     "supersede": "replaced {ref}",
+    "thin_out": "left {ref} citing only its latest attempts",
     "overdue": "found {ref} past its date",
     "compare": "found the file {ref} {status}",
     "revise": "made the requirement {ref} {status}",

@@ -1,5 +1,5 @@
+import re
 from collections.abc import Callable
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
@@ -10,6 +10,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from handoffs.rules.refusals import Refusal
 from handoffs.web import errors
 
+_PAGE = re.compile(r"https?://[^/]+(/[^#]*)")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -29,8 +30,8 @@ class PageMiddleware:
         to_signin = response.status_code == 302 and response["Location"].startswith(reverse(settings.LOGIN_URL))
         if to_signin and request.headers.get("HX-Request"):
             # The whole page must go there, not the panel that asked.
-            page = urlsplit(request.headers.get("HX-Current-URL", "/"))
-            response = HttpResponseClientRedirect(redirect_to_login(page.path).url)
+            page = _PAGE.match(request.headers.get("HX-Current-URL", ""))
+            response = HttpResponseClientRedirect(redirect_to_login(page[1] if page else "/").url)
         response["Content-Security-Policy"] = _POLICY
         response.setdefault("Cache-Control", "no-store")
         return response

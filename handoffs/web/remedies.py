@@ -18,7 +18,7 @@ from handoffs.web.rows import headline
 
 # A heading, and the acts that may mend it: on the finding's record if one of that name fits, else on the task.
 _KNOWN: dict[str, tuple[str, tuple[str, ...]]] = {
-    BLOCKER: ("Blocker: too long for a run to read.", ("settings",)),
+    BLOCKER: ("Blocker: too long for a run to read.", ("reword", "revise", "close")),
     "over_budget": ("Not everything fits.", ()),
     "requirement_removed": ("A requirement is gone.", ("constraint",)),
     "hidden_text": ("Hidden characters.", ("reword", "revise", "close")),
@@ -78,8 +78,8 @@ def flags(handoff: Handoff, actor: Actor | None, changes: Sequence[Difference]) 
 def _flag_together(refs: list[str], actor: Actor | None) -> Flag:
     act = task_acts.ACTS["confirm-all"]
     remedies = [Remedy(act, f"Confirm all {len(refs)}", refs=" ".join(refs))] if actor and actor.may(act.right) else []
-    text = f"No person has confirmed {', '.join(refs)}. Read them below."
-    return Flag("proposed_requirement", "Proposed requirements.", text, remedies=remedies)
+    text = f"No person has confirmed {', '.join(refs)}. Until one does, the agent can drop them."
+    return Flag("proposed_requirement", f"{len(refs)} proposed requirements.", text, remedies=remedies)
 
 
 def _confirmable_together(handoff: Handoff, facts: dict[str, Fact]) -> list[str]:
@@ -93,13 +93,14 @@ def _confirmable_together(handoff: Handoff, facts: dict[str, Fact]) -> list[str]
 def _flag(finding: Finding, fact: Fact | None, actor: Actor | None, handoff: Handoff) -> Flag:
     code, text = finding["code"], finding["text"]
     heading, names = _KNOWN.get(code, (f"{code.replace('_', ' ').capitalize()}.", ()))
-    if code == BLOCKER:
-        longest = sorted(handoff.frozen.shown, key=lambda entry: -len(entry.line))[:3]
-        text += f" The longest first: {', '.join(entry.fact.ref for entry in longest)}." if longest else ""
+    ref = finding["ref"] or ""
+    if code == BLOCKER and handoff.frozen.shown:
+        fact = max(handoff.frozen.shown, key=lambda entry: len(entry.line)).fact
+        ref, text = fact.ref, f"{text} The longest is {fact.ref}."
     elif code == "proposed_requirement" and fact and fact.kind == Kind.PERMISSION:
         heading, text = "A permission is asked for, and not in force.", headline(fact)[:_EXCERPT]
     remedies = list(_remedies(code, names, fact, actor)) if actor else []
-    return Flag(code, heading, text, finding["ref"] or "", code in (BLOCKER, "requirement_removed"), remedies)
+    return Flag(code, heading, text, ref, code in (BLOCKER, "requirement_removed"), remedies)
 
 
 def _remedies(code: str, names: tuple[str, ...], fact: Fact | None, actor: Actor) -> Iterator[Remedy]:

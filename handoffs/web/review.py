@@ -12,7 +12,7 @@ from handoffs.models import Handoff, Run
 from handoffs.reads import handoffs, inbox, review, runs
 from handoffs.reads.actors import Actor
 from handoffs.reads.handover import present
-from handoffs.reads.readiness import bring_up_to_date
+from handoffs.reads.readiness import bring_up_to_date, wants_a_run
 from handoffs.rules import access
 from handoffs.rules.changes import Difference, Mark, differences, word_marks
 from handoffs.rules.kinds import Kind
@@ -25,6 +25,13 @@ from handoffs.writes import presence
 
 _TABS = ("review", "changes", "text", "left-out", "workspace", "history")
 _FINDINGS_AT_FIRST = 8
+_PART_OF_A_NOTE: dict[str, str] = {
+    Kind.GOAL: "goal",
+    Kind.CONSTRAINT: "constraints",
+    Kind.NEXT_CHECK: "next check",
+    Kind.OBSERVATION: "evidence",
+    Kind.CHECK: "evidence",
+}
 
 
 @login_required
@@ -44,6 +51,7 @@ def page(request: HttpRequest, task: str, number: int) -> HttpResponse:
     context |= gauges(handoff.task) | {
         "tab": tab,
         "goal": next((entry.fact for entry in handoff.frozen.shown if entry.fact.kind == Kind.GOAL), None),
+        "lacking": _still_lacking(handoff),
         "approved": approved,
         "looked": looked,
         "baseline": baseline,
@@ -82,10 +90,20 @@ def _standing(request: HttpRequest, key: str, number: int) -> dict[str, Any]:
     awaits_agent = not newer and handoff.status in (HandoffStatus.APPROVED, HandoffStatus.SENT_BACK)
     listening = awaits_agent and runs.someone_is_listening(task, now)
     run: Run | None = handoff.run if handoff.status == HandoffStatus.STARTED else None
-    holder = runs.unended(task, handoff.role) if awaits_agent else None
+    holder = awaits_agent and runs.at_work(task, handoff.role, now)
+    wanted = wants_a_run(task, handoff.role)
     decided = handoff.status not in (HandoffStatus.PENDING, HandoffStatus.STALE)
     waiting = inbox.for_people(actors_of(request), now) if decided else ()
-    state = (handoff.status, task.state, newer and newer.number, listening, bool(holder), bool(task.exhausted))
+    state = (
+        run and bool(run.ended_at),
+        handoff.status,
+        task.state,
+        newer and newer.number,
+        listening,
+        bool(holder),
+        wanted,
+        bool(task.exhausted),
+    )
     return {
         "task": task,
         "handoff": handoff,
@@ -95,11 +113,21 @@ def _standing(request: HttpRequest, key: str, number: int) -> dict[str, Any]:
         "holder": holder,
         "awaits_agent": awaits_agent,
         "listening": listening,
+        "wanted": wanted,
         "active": task.state == TaskState.ACTIVE,
         "may_review": here.actor.may(access.REVIEW),
         "next_item": next((item for item in waiting if item.turn == inbox.Turn.YOURS), None),
         "signature": "-".join(map(str, state)),
     }
+
+
+def _still_lacking(handoff: Handoff) -> list[str]:
+    """What an imported note lacked, less what has been added since."""
+    imported = handoff.task.imported
+    if not imported or imported["name"] not in handoff.reason:
+        return []
+    held = {_PART_OF_A_NOTE.get(entry.fact.kind) for entry in handoff.frozen.shown}
+    return [part for part in imported["missing"] if part not in held]
 
 
 def _review_tab(handoff: Handoff, actor: Actor | None, changes: list[Difference]) -> dict[str, Any]:

@@ -32,7 +32,7 @@ _BADGES: dict[str, tuple[str, str]] = {
     Status.BLOCKED: ("blocked", "warn"),
     Status.EXPIRED: ("expired", "warn"),
     Status.DEFAULTED: ("default, not an answer", "warn"),
-    Status.CHANGED: ("changed since", "warn"),
+    Status.CHANGED: ("differs now", "warn"),
     Status.REFUTED: ("refuted", "bad"),
     Status.CONFIRMED: ("confirmed", "good"),
     Status.ANSWERED: ("answered", "good"),

@@ -26,6 +26,12 @@ class RefsForm(forms.Form):
     refs = forms.Verbs(widget=django_forms.HiddenInput)
 
 
+class TickedForm(forms.Form):
+    refs = django_forms.Field(
+        widget=django_forms.MultipleHiddenInput, error_messages={"required": "Tick the records to close first."}
+    )
+
+
 def _number(on: Subject) -> int:
     if on.handoff is None:
         raise Refusal("wrong_state", "Open the handoff, and decide on its page.")
@@ -52,6 +58,10 @@ def _request(on: Subject, data: Data) -> str:
     return f"Handoff {asked.body['number']} is ready."
 
 
+def _run_again(on: Subject, data: Data) -> str:
+    return _request(on, {"role": on.role})
+
+
 def _note(on: Subject, data: Data) -> str:
     added = records.add(on.caller, on.task.key, parse(RECORD, {"kind": "note", **data}))
     return f"Your note is saved as {added.body['ref']}."
@@ -59,7 +69,7 @@ def _note(on: Subject, data: Data) -> str:
 
 def _next_check(on: Subject, data: Data) -> str:
     roles = [on.role] if on.handoff and len(on.task.roles) > 1 else []
-    given = {name: value for name, value in data.items() if value}
+    given = {name: value for name, value in data.items() if value and name != "replacing"}
     added = records.add(on.caller, on.task.key, parse(RECORD, {"kind": "next_check", "roles": roles, **given}))
     return f"{added.body['ref']} is now the next check."
 
@@ -84,7 +94,14 @@ def _confirm_all(on: Subject, data: Data) -> str:
     return f"{', '.join(data['refs'])} {'is' if len(data['refs']) == 1 else 'are'} now in force."
 
 
+def _close_many(on: Subject, data: Data) -> str:
+    records.close_many(on.caller, on.task.key, data["refs"])
+    return f"{len(data['refs'])} record{' is' if len(data['refs']) == 1 else 's are'} closed."
+
+
 def _budget(on: Subject, data: Data) -> str:
+    if not data:
+        return "The budget is as it was."
     on.revise(budget=data)
     return "The budget is changed."
 
@@ -119,6 +136,16 @@ def _finish(on: Subject, data: Data) -> str:
 def _prepare_next_check(on: Subject, form: forms.Form) -> None:
     on.offer(form, "separates", Kind.HYPOTHESIS)
     on.offer(form, "depends_on", Kind.OBSERVATION, Kind.CHECK)
+    # Saving supersedes whichever check is suggested then, so the person must have seen that one.
+    read = on.handoff.frozen.shown if on.handoff else on.shown
+    form.initial["replacing"] = " ".join(entry.fact.ref for entry in read if entry.fact.suggested)
+    suggested = [entry.fact for entry in on.shown if entry.fact.suggested]
+    seen = str(form.data.get("replacing", "")).split()
+    if "replacing" in form.data and (unseen := next((fact for fact in suggested if fact.ref not in seen), None)):
+        form.data = form.data.copy()  # type: ignore[attr-defined]
+        form.data["replacing"] = " ".join(fact.ref for fact in suggested)  # type: ignore[index]
+        who = unseen.person or "The agent"
+        form.add_error(None, f"{who} has meanwhile suggested “{unseen.text[:200]}” Save again to replace that.")
 
 
 def _prepare_request(on: Subject, form: forms.Form) -> None:
@@ -156,6 +183,7 @@ _ACTS = (
         hint="This freezes the handover for review. Only a lead's request ends a run that is still at work.",
         prepare=_prepare_request,
     ),
+    Act("run-again", "Ask for another run", _run_again, at_once=True),
     Act(
         "note",
         "Add a note",
@@ -183,6 +211,7 @@ _ACTS = (
         button="Add the constraint",
     ),
     Act("goal", "Set the goal", _goal, form=forms.TextForm, prepare=labelled("What is true when the task is done?")),
+    Act("close-many", "Close the ticked records", _close_many, form=TickedForm, at_once=True),
     Act("confirm-all", "Confirm all", _confirm_all, access.CONSTRAIN, RefsForm, at_once=True),
     Act(
         "budget", "Change the budget", _budget, access.REVISE, forms.BudgetForm, button="Save", prepare=_prepare_budget
@@ -210,5 +239,6 @@ _ACTS = (
     ),
 )
 ACTS = {act.name: act for act in _ACTS}
-# These decide on the handoff as it is. Every other act on its page corrects it, and leads to the new version.
+# These decide on a handoff as it is, or ask for one. Any other act on its page corrects it.
 DECISIONS = frozenset({"approve", "send-back"})
+REQUESTS = frozenset({"request", "run-again"})

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from handoffs.models import Task
 from handoffs.reads import handoffs, records, review, runs, task_list
 from handoffs.reads.handover import present
-from handoffs.reads.readiness import bring_up_to_date
+from handoffs.reads.readiness import bring_up_to_date, wants_a_run
 from handoffs.reads.tasks import declared_role
 from handoffs.rules import access
 from handoffs.rules.findings import blocker_in
@@ -61,6 +61,7 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
         "latest": bring_up_to_date(latest, now) if latest else None,
         "run": run,
         "run_state": run.state_at(now) if run else None,
+        "wanted": wants_a_run(found, role),
         "active": found.state == TaskState.ACTIVE,
     }
     if tab == "records":

@@ -37,7 +37,7 @@ class Change:
     discard: bool = False
 
     def log(self, type: str, **data: Any) -> None:
-        """Every change is logged before anything reads the handover, which is remembered by the chain's head."""
+        """Every change is logged before anything reads the handover, which is remembered by `state_hash`."""
         task, actor = self.task, self.actor
         content, salt = canonical({"run": self.run.key, **data} if self.run else data), secrets.token_hex(16)
         digest = content_digest(salt, content)
@@ -45,6 +45,8 @@ class Change:
         task.head_hash = event_hash(
             task.head_hash, task.key, task.head_seq, type, actor.name, actor.kind, self.now, digest
         )
+        if type != "steps_added":
+            task.state_hash = task.head_hash
         task.updated_at = self.now
         self.events.append(
             Event(

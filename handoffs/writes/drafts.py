@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from handoffs.models import Link, Record
 from handoffs.reads import records
 from handoffs.reads.tasks import declared_role
-from handoffs.rules import stalls
 from handoffs.rules.kinds import (
     NOT_EVIDENCE,
     REQUIREMENTS,
@@ -19,11 +18,12 @@ from handoffs.rules.kinds import (
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.rules.times import parse_time, stamp
 from handoffs.rules.visible import without_colour
-from handoffs.writes import rows, workspaces
+from handoffs.writes import attempts, rows
 from handoffs.writes.change import Change
 from handoffs.writes.schemas.records import Check, Draft, File, Observation, Question
 
 _LAST_LINE = 160
+_NEVER_DISPLACED = (Status.DONE, Status.PROPOSED)
 _PROOF = (Relation.SUPPORTED_BY, Relation.CONTRADICTED_BY, Relation.EVIDENCE)
 
 
@@ -44,13 +44,15 @@ def save(
             record.imported, record.by_person = True, False
         if credit:
             record.author, record.by_person, record.imported = credit.author, credit.by_person, credit.imported
-            record.pinned = credit.pinned
+            record.pinned, record.fields["refiled_by"] = credit.pinned, change.actor.name
     rows.insert(change, batch.created, batch.links)
     for old, new in batch.replaced.values():
         rows.supersede(change, old, new)
     for draft, record in zip(drafts, batch.created, strict=True):
         if isinstance(draft, Check):
-            _note_attempt(change, draft, record)
+            attempts.note(change, draft, record)
+    for ref in sorted({draft.hypothesis for draft in drafts if isinstance(draft, Check) and draft.hypothesis}):
+        attempts.thin_out(change, batch.known[ref])
     return batch.created
 
 
@@ -85,7 +87,7 @@ class _Batch:
         self.known = records.by_ref(stored, (ref for draft in drafts for ref in _refs_named(draft)))
         self.holders: dict[str, list[Record]] = {}
         if slots := {slot for draft in drafts if (slot := _slot(draft))}:
-            for record in stored.filter(live=True, slot__in=slots).order_by("pk"):
+            for record in stored.filter(live=True, slot__in=slots).exclude(status__in=_NEVER_DISPLACED).order_by("pk"):
                 self.holders.setdefault(record.slot, []).append(self.known.setdefault(record.ref, record))
 
     def add(self, draft: Draft, place: str) -> Record:
@@ -100,7 +102,7 @@ class _Batch:
             self.links.append(Link(record=tried, relation=bearing, target=record))
         if draft.supersedes:
             self._replace(self._named_for_replacement(draft.supersedes, f"{place}supersedes"), record)
-        if record.slot:
+        if record.slot and record.status not in _NEVER_DISPLACED:
             holders = [old for old in self.holders.get(record.slot, ()) if old.ref not in self.replaced]
             for old in holders:
                 if self._displaces(record, old):
@@ -150,8 +152,6 @@ class _Batch:
         return old
 
     def _displaces(self, new: Record, old: Record) -> bool:
-        if old.status in (Status.DONE, Status.PROPOSED) or new.status == Status.PROPOSED:
-            return False
         if old.protected and not self.as_person:
             return False
         everyone = self.change.task.role_names
@@ -180,11 +180,3 @@ def _last_line(output: str) -> str:
     lines = without_colour(output[-4000:]).strip().splitlines()
     line = lines[-1].strip("= \t") if lines else ""
     return line if len(line) <= _LAST_LINE else f"...{line[-_LAST_LINE:]}"
-
-
-def _note_attempt(change: Change, check: Check, record: Record) -> None:
-    task = change.task
-    if check.command.strip() == task.agreed_check.get("command", "").strip():
-        task.progress = stalls.after_attempt(task.progress, record.ref, check.exit_code, check.score)
-    if check.workspace:
-        workspaces.observe(change, check.workspace)

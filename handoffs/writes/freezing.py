@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from handoffs.models import Handoff, Workspace
+from handoffs.models import Handoff, Task, Workspace
 from handoffs.reads import handoffs
 from handoffs.reads.handover import present_under_lock
 from handoffs.reads.ledger import handoff_seal, run_seal
@@ -23,12 +23,19 @@ class Occasion:
     workspace: Workspace | None = None
 
 
+def occasion_after(last: Handoff | None) -> Occasion:
+    """For a handoff that nobody asked for: what the one before it, or the run from that one, left behind."""
+    if last and last.status == HandoffStatus.STARTED:
+        run = last.run
+        return Occasion(run.end_reason if run.ended_at else f"{run} did not sign off.", workspace=run.workspace)
+    return Occasion(last.reason, last.requested_by, last.workspace) if last else Occasion()
+
+
 def freeze(change: Change, role: str, occasion: Occasion | None = None, *, for_person: bool = False) -> Handoff:
     task = change.task
     previous = handoffs.latest(task, role)
     replaces = previous if previous and previous.status == HandoffStatus.STALE else None
-    if occasion is None:
-        occasion = Occasion(replaces.reason, replaces.requested_by, replaces.workspace) if replaces else Occasion()
+    occasion = occasion or occasion_after(previous)
     current = present_under_lock(task, role, change.now)
     handoff = Handoff.objects.create(
         task=task,
@@ -66,9 +73,18 @@ def update(change: Change, handoff: Handoff, event: str, logged: dict[str, Any],
 def apply_policy(change: Change, handoff: Handoff) -> None:
     if handoff.status != HandoffStatus.PENDING:
         return
-    precedent = handoffs.precedent(change.task, handoff.role, handoff.needs_person)
-    if reason := waiver(change.task.policy, handoff.digest, handoff.findings, precedent):
+    if reason := _waiver(change.task, handoff):
         approve(change, handoff, waiver=reason)
+
+
+def _waiver(task: Task, handoff: Handoff) -> str:
+    precedent = handoffs.precedent(task, handoff.role, handoff.needs_person)
+    return waiver(task.policy, handoff.digest, handoff.findings, precedent)
+
+
+def why_waiver_lapsed(task: Task, handoff: Handoff) -> str:
+    by_policy = handoff.status == HandoffStatus.APPROVED and not handoff.approved_by
+    return "The review policy now asks for a person." if by_policy and not _waiver(task, handoff) else ""
 
 
 def approve(change: Change, handoff: Handoff, **grounds: str) -> None:
@@ -102,7 +118,8 @@ def _why_stale(change: Change, handoff: Handoff) -> str:
         return f"The task no longer has the role {handoff.role}."
     if handoff.max_tokens != task.handover_tokens:
         return f"The handover's budget is now {task.handover_tokens:,} tokens."
-    return present_under_lock(task, handoff.role, change.now).outdates(handoff.frozen)
+    outdated = present_under_lock(task, handoff.role, change.now).outdates(handoff.frozen)
+    return outdated or why_waiver_lapsed(task, handoff)
 
 
 def refreeze_for_reviewer(change: Change, role: str) -> None:

@@ -7,7 +7,7 @@ from handoffs.reads import handoffs, runs
 from handoffs.reads.handover import present_under_lock
 from handoffs.reads.tasks import declared_role
 from handoffs.rules import access
-from handoffs.rules.refusals import RecordedRefusal, Refusal
+from handoffs.rules.refusals import Invalid, RecordedRefusal, Refusal
 from handoffs.rules.states import HandoffStatus
 from handoffs.writes import drafts, freezing, leases, workspaces
 from handoffs.writes.change import Change, Reply
@@ -41,9 +41,11 @@ def ask(change: Change, asked: HandoffRequest) -> tuple[Handoff, bool]:
     freezing.check_open_handoffs(change)
     current = present_under_lock(task, role, change.now).handover
     # A blocked handoff cannot be approved, so the run stays live: it may be able to mend it.
-    if run and current.fits:
-        leases.end(change, run, asked.reason or f"{change.actor.name} asked for a handoff.")
-    if current.digest != runs.last_read_digest(task, role):
+    for ending in filter(None, [run, own if own != run else None] if current.fits else []):
+        leases.end(change, ending, asked.reason or f"{change.actor.name} asked for a handoff.")
+        if ending.role != role:
+            change.prepare_handoff_soon(ending.role)
+    if change.actor.is_person or current.digest != runs.last_read_digest(task, role):
         change.news.add(role)
 
     handoff = handoffs.open_handoffs(task).filter(role=role).first()
@@ -80,6 +82,8 @@ def send_back(change: Change, number: int, sent: SendBack) -> Reply:
     freezing.update(change, handoff, "handoff_sent_back", logged, approved_at=None)
     roles = [handoff.role] if len(change.task.roles) > 1 else []
     drafts.save(change, [Plain(kind="note", text=sent.comment, roles=roles)])
+    if not handoff.blocker and not present_under_lock(change.task, handoff.role, change.now).handover.fits:
+        raise Invalid({"comment": "With this comment the handover is too long for the repair run to read. Shorten it."})
     return Reply(200, {"status": handoff.status})
 
 

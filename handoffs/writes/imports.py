@@ -13,7 +13,7 @@ from handoffs.writes.schemas.tasks import Import
 @creation(access.CREATE)
 def into_new_task(change: Change, file: Import) -> Reply:
     goal = next((draft.text for draft in file.records if draft.kind == "goal"), None)
-    tasks.establish(change, goal or file.title or file.name)
+    tasks.establish(change, goal or file.title or file.name, repository=file.repository)
     return _take_in(change, file)
 
 

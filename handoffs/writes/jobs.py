@@ -6,8 +6,8 @@ from datetime import timedelta
 from django.db.models import F
 from django.utils import timezone
 
-from handoffs.models import Job, Task
-from handoffs.reads import handoffs
+from handoffs.models import Handoff, Job, Task
+from handoffs.reads import handoffs, runs
 from handoffs.reads.handover import present_under_lock
 from handoffs.rules import access
 from handoffs.rules.states import HandoffStatus, TaskState
@@ -56,13 +56,22 @@ def _prepare_handoff(change: Change, job_id: int, role: str) -> Reply:
     if not claimed or task.state != TaskState.ACTIVE or role not in task.role_names:
         return Reply(200, {})
     last = handoffs.latest(task, role)
-    if last and last.status == HandoffStatus.STALE:
+    if _calls_for_another(change, role, last):
         freezing.apply_policy(change, freezing.freeze(change, role))
-    elif last and last.status == HandoffStatus.STARTED and last.run.ended_at:
-        run = last.run
-        current = present_under_lock(task, role, change.now)
-        # A run that changed nothing leaves nothing to review, unless it was meant to repair something.
-        if last.repair or role in task.unseen_by or current.handover.digest != last.digest:
-            occasion = freezing.Occasion(run.end_reason, workspace=run.workspace)
-            freezing.apply_policy(change, freezing.freeze(change, role, occasion))
     return Reply(200, {})
+
+
+def _calls_for_another(change: Change, role: str, last: Handoff | None) -> bool:
+    task = change.task
+    if last is None:
+        return bool(task.counters.get("handoff")) and role in task.unseen_by
+    if last.status == HandoffStatus.SENT_BACK:
+        # With no text to read there can be no repair run, so it goes back to a person.
+        return not present_under_lock(task, role, change.now).handover.fits
+    if last.status != HandoffStatus.STARTED:
+        return last.status == HandoffStatus.STALE
+    if last.run.ended_at is None:
+        return role in task.unseen_by and not runs.at_work(task, role, change.now)
+    # A run that changed nothing leaves nothing to review, unless it was meant to repair something.
+    changed = present_under_lock(task, role, change.now).handover.digest != last.digest
+    return changed or last.repair or role in task.unseen_by

@@ -39,7 +39,8 @@ def renew(change: Change, run: Run) -> None:
 
 def end(change: Change, run: Run, reason: str, *, by_stop: bool = False) -> None:
     run.ended_at, run.end_reason, run.ended_by_stop = change.now, reason, by_stop
-    run.save(update_fields=["ended_at", "end_reason", "ended_by_stop"])
+    run.cut_off = run != change.run
+    run.save(update_fields=["ended_at", "end_reason", "ended_by_stop", "cut_off"])
     change.log("run_ended", run=run.key, run_number=run.number, reason=reason, run_seal=run_seal(run))
 
 

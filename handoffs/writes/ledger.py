@@ -18,6 +18,7 @@ from handoffs.reads import runs, tasks
 from handoffs.reads.actors import SERVER, Actor
 from handoffs.rules.access import Right
 from handoffs.rules.chain import fingerprint
+from handoffs.rules.policy import MOST_UNATTENDED_RUNS
 from handoffs.rules.refusals import RecordedRefusal, Refusal
 from handoffs.rules.states import TaskState
 from handoffs.writes import freezing, leases, overdue
@@ -155,11 +156,14 @@ def _follow_up(change: Change, reviewing: str) -> None:
     freezing.check_open_handoffs(change)
     if reviewing:
         freezing.refreeze_for_reviewer(change, reviewing)
-    task.unseen_by = [role for role in task.role_names if role in change.news or role in task.unseen_by]
+    if change.news and change.actor.is_person:
+        task.unattended_runs = 0
+    unseen = change.news | set(task.unseen_by) if task.unattended_runs < MOST_UNATTENDED_RUNS else set()
+    task.unseen_by = [role for role in task.role_names if role in unseen]
     if task.counters.get("handoff") and task.state == TaskState.ACTIVE:
         # Between runs, news calls for a handoff: without one nothing would reach the inbox.
         for role in sorted(change.news & set(task.role_names)):
-            if runs.unended(task, role) is None:
+            if not runs.at_work(task, role, change.now):
                 change.prepare_handoff_soon(role)
 
 

@@ -8,11 +8,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from handoffs.models import Membership, Person, Project, SigninLink, Token
-from handoffs.reads.actors import Actor, secret_digest
+from handoffs.reads.actors import secret_digest
 from handoffs.rules import access
 from handoffs.rules.access import Role
 from handoffs.rules.refusals import Invalid, Refusal
-from handoffs.writes.schemas.tasks import ProjectPatch
 
 DEFAULT_PROJECT = "default"
 LINK_LIFETIME = timedelta(hours=24)
@@ -92,8 +91,3 @@ def use_signin_link(secret: str) -> Person | None:
     link = usable.filter(person__is_active=True).select_related("person").first()
     # Of two requests at once, only one deletes the row.
     return link.person if link and link.delete()[0] else None
-
-
-def set_project_policy(actor: Actor, patch: ProjectPatch) -> None:
-    actor.require(access.SET_POLICY)
-    Project.objects.filter(pk=actor.project_id).update(review=patch.review)

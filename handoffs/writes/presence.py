@@ -13,10 +13,10 @@ from handoffs.writes.ledger import Caller
 _NOTE_EVERY = timedelta(seconds=5)
 
 
-def note_listener(actor: Actor, task_key: str = "") -> None:
+def note_listener(actor: Actor, task_key: str = "", repository: str = "") -> None:
     now = timezone.now()
     listener, _ = Listener.objects.get_or_create(
-        project_id=actor.project_id, task_key=task_key, defaults={"seen_at": now}
+        project_id=actor.project_id, task_key=task_key, repository=repository, defaults={"seen_at": now}
     )
     if now - listener.seen_at > _NOTE_EVERY:
         Listener.objects.filter(pk=listener.pk).update(seen_at=now)
@@ -26,10 +26,12 @@ def note_look(person: Person, handoff: Handoff) -> None:
     Look.objects.get_or_create(person=person, handoff=handoff)
 
 
-def renew_on_read(caller: Caller, task_key: str) -> None:
-    """Any call renews the lease of the run that it names, a read too."""
+def renew_lease(caller: Caller, task_key: str) -> None:
+    """Any call renews the lease of the run that it names, a read and a refused write too."""
     if caller.actor.is_person or not caller.run.isprintable() or not task_key.isprintable():
         return
-    run = Run.objects.filter(key=caller.run, task__key=task_key, ended_at=None).first()
+    run = Run.objects.filter(
+        key=caller.run, task__key=task_key, task__project_id=caller.actor.project_id, ended_at=None
+    ).first()
     if run and timezone.now() - run.last_call_at > min(_NOTE_EVERY, run.lease / 10):
         runs.renew(caller, task_key)

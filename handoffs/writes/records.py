@@ -29,10 +29,19 @@ def add_many(change: Change, many: list[Draft]) -> Reply:
 
 @write(access.WRITE)
 def close(change: Change, ref: str) -> Reply:
+    return state_of(_close(change, ref))
+
+
+@write(access.WRITE)
+def close_many(change: Change, refs: list[str]) -> Reply:
+    return Reply(200, {"refs": [_close(change, ref).ref for ref in dict.fromkeys(refs)]})
+
+
+def _close(change: Change, ref: str) -> Record:
     record = records.get_record(change.task, ref)
     drafts.require_retirable(record, by_person=change.actor.is_person)
     rows.amend(change, record, "close", status=Status.CLOSED)
-    return state_of(record)
+    return record
 
 
 @write(access.WRITE)

@@ -38,9 +38,7 @@ def take_place_of(new: Record, old: Record) -> None:
 
 def insert(change: Change, records: Sequence[Record], links: Sequence[Link], dropped: Sequence[Link] = ()) -> None:
     Record.objects.bulk_create(records)
-    Link.objects.bulk_create(links)
-    if dropped:
-        Link.objects.filter(pk__in=[link.pk for link in dropped]).delete()
+    _relink(links, dropped)
     contents = [record_content(record) for record in records]
     change.log("records_added", records=contents, **_link_changes(links, dropped))
     for record in records:
@@ -54,6 +52,7 @@ def amend(
     verb: str,
     *,
     links: Sequence[Link] = (),
+    dropped: Sequence[Link] = (),
     due_at: datetime | None = None,
     **columns: Any,
 ) -> None:
@@ -63,9 +62,11 @@ def amend(
     if "status" in columns:
         record.live, record.due_at = record.status not in RETIRED, due_at
     record.save(update_fields=[*columns, "live", "due_at"])
-    Link.objects.bulk_create(links, ignore_conflicts=True)
+    _relink(links, dropped)
     changed = record_content(record, [*columns, "due_at"])
-    change.log("record_changed", ref=record.ref, roles=record.roles, verb=verb, set=changed, **_link_changes(links, ()))
+    change.log(
+        "record_changed", ref=record.ref, roles=record.roles, verb=verb, set=changed, **_link_changes(links, dropped)
+    )
     change.falls_due(record.due_at)
     change.tell(record.roles)
 
@@ -88,6 +89,12 @@ def require_own(record: Record, *, by_person: bool) -> None:
             f"A person wrote, confirmed, answered or pinned {record.ref}, so only a person can change it. "
             "Add a record that says what you found.",
         )
+
+
+def _relink(added: Sequence[Link], dropped: Sequence[Link]) -> None:
+    Link.objects.bulk_create(added, ignore_conflicts=True)
+    if dropped:
+        Link.objects.filter(pk__in=[link.pk for link in dropped]).delete()
 
 
 def _link_changes(added: Sequence[Link], dropped: Sequence[Link]) -> dict[str, list[list[str]]]:

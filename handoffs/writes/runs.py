@@ -1,6 +1,7 @@
 """Starting and ending runs."""
 
 import secrets
+from dataclasses import replace
 from datetime import timedelta
 
 from handoffs.models import Handoff, Job, Run
@@ -29,7 +30,7 @@ def start(change: Change, asked: RunStart) -> Reply:
         raise Refusal("budget_spent", f"The task's budget of {' and '.join(spent)} is spent. A buyer can raise it.")
     advice = "Wait for it to end, or take over with `handoffs start --takeover`."
     replaced = leases.run_to_replace(change, role, even_if_live=asked.takeover, advice=advice)
-    handoff = _handoff_to_start_from(change, role, asked, replaced)
+    handoff = _handoff_to_start_from(change, role, asked)
 
     if replaced:
         leases.end(change, replaced, "Another run took its place.")
@@ -41,13 +42,20 @@ def start(change: Change, asked: RunStart) -> Reply:
     run.save(update_fields=["told_seq"])
     change.news.discard(role)
     task.unseen_by = [name for name in task.unseen_by if name != role]
+    task.unattended_runs += 1
+    if run.number == 1:
+        # The first run's waiver is now used up, so the other roles need handoffs of their own.
+        for other in task.unseen_by:
+            change.prepare_handoff_soon(other)
     body = {"run": run.key, "number": handoff.number, "text": handoff.text, "digest": handoff.digest, "notices": told}
     return Reply(201, body)
 
 
-def _handoff_to_start_from(change: Change, role: str, asked: RunStart, replaced: Run | None) -> Handoff:
+def _handoff_to_start_from(change: Change, role: str, asked: RunStart) -> Handoff:
     task = change.task
     last = handoffs.latest(task, role)
+    if last and last.is_open and (reason := freezing.why_waiver_lapsed(task, last)):
+        freezing.mark_stale(change, last, reason)
     if last and last.is_open:
         handoff = last
     elif last and last.status == HandoffStatus.SENT_BACK:
@@ -55,19 +63,13 @@ def _handoff_to_start_from(change: Change, role: str, asked: RunStart, replaced:
     elif last and asked.waiting and task.jobs.filter(kind=Job.PREPARE_HANDOFF, subject=role, run_at__gt=change.now):
         # Changes are still arriving. A caller that asks every second must not freeze a version for each.
         raise _needs_review(last, "The next handoff is being prepared.")
-    elif last and last.status == HandoffStatus.STALE:
-        if asked.workspace:
-            workspaces.observe(change, asked.workspace)
-        handoff = freezing.freeze(change, role)
     else:
-        before = runs.last_run(task, role)
-        reason = f"Run {replaced.number} did not sign off." if replaced else before.end_reason if before else ""
-        workspace = before.workspace if before else None
-        if workspace is None:
-            workspace = workspaces.keep(change, asked.workspace)
+        occasion = freezing.occasion_after(last)
+        if occasion.workspace is None:
+            occasion = replace(occasion, workspace=workspaces.keep(change, asked.workspace))
         elif asked.workspace:
             workspaces.observe(change, asked.workspace)
-        handoff = freezing.freeze(change, role, freezing.Occasion(reason, workspace=workspace))
+        handoff = freezing.freeze(change, role, occasion)
     freezing.apply_policy(change, handoff)
     if handoff.status != HandoffStatus.APPROVED:
         raise _needs_review(handoff, f"Handoff {handoff.number} needs a person's review before a run can start.")
@@ -88,6 +90,8 @@ def _repair_handoff(change: Change, sent_back: Handoff) -> Handoff:
 
 def _needs_review(handoff: Handoff, why: str) -> RecordedRefusal:
     detail = f"{why} Open its page, or wait for it with `handoffs start --wait`."
+    if others := [role for role in handoff.task.role_names if role != handoff.role]:
+        detail += f" It is for the role {handoff.role}; --role chooses {' or '.join(others)}."
     return RecordedRefusal("needs_review", detail, number=handoff.number, url=handoff.get_absolute_url())
 
 

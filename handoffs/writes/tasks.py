@@ -26,13 +26,14 @@ _FILLER = frozenset({"a", "an", "the"})
 def create(change: Change, new: NewTask) -> Reply:
     person = change.actor.is_person
     if not person and (granted := [n for n in ("allow", "budget", "review", "handover_tokens") if getattr(new, n)]):
-        detail = f"Only a person can set {' and '.join(granted)}. Create the task without, and ask a buyer to add it."
+        detail = f"Only a person can set {' and '.join(granted)}. Create the task without; its page has the settings."
         raise Refusal("forbidden", detail)
     settings = {
         "roles": [role.model_dump() for role in new.roles],
         "budget": new.budget.model_dump(exclude_none=True) if new.budget else None,
         "agreed_check": new.check.model_dump(exclude_none=True) if new.check else None,
         "review": new.review,
+        "repository": new.repository,
         "handover_tokens": new.handover_tokens,
     }
     establish(change, new.title or new.goal, **{name: value for name, value in settings.items() if value})

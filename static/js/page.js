@@ -46,6 +46,7 @@ for (const type of ["pointermove", "keydown", "visibilitychange"]) {
 
 document.addEventListener("click", ({ target }) => {
   target.closest("[data-dismiss]")?.parentElement.remove();
+  if (target.matches("[data-tick-all]")) document.querySelectorAll(".row input[type=checkbox][form]").forEach((box) => (box.checked = true));
   if (target.closest("[data-copy]")) copy(target.closest("[data-copy]"));
   if (target.closest("[data-opens]")) document.getElementById(target.closest("[data-opens]").dataset.opens).showModal();
 });

@@ -49,9 +49,22 @@ document.addEventListener("click", (event) => {
   }
 });
 
-document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+function warnUnsaved(form) {
+  const warning = Object.assign(document.createElement("p"), { className: "error unsaved", role: "alert" });
+  warning.textContent = "This is not saved yet. Save it or cancel it, and then approve.";
+  form.querySelector(".unsaved")?.remove();
+  form.querySelector(".buttons").before(warning);
+  bringIntoView(form.parentElement);
+}
+
+document.addEventListener("htmx:before:request", (event) => {
+  const { ctx } = event.detail;
   const source = ctx.sourceElement;
-  if (ctx.request.method === "POST") {
+  const unsaved = source.elements?.digest && [...document.querySelectorAll(".slot > form")].find(drafts.has);
+  if (unsaved) {
+    event.preventDefault();
+    warnUnsaved(unsaved);
+  } else if (ctx.request.method === "POST") {
     correctedRow = source.closest("[data-row]")?.id;
   } else if (ctx.target.matches?.(".slot") && !ctx.target.contains(source)) {
     openers.set(ctx.target.id, source);

@@ -83,3 +83,10 @@ def test_an_agents_check_stands_beside_a_persons_check_of_the_same_command(task)
     task.agent.check(0)
 
     assert task.agent.statuses("check") == {"K1": "current", "K2": "current"}
+
+
+def test_an_agent_cannot_drop_what_a_person_has_refiled(task):
+    task.agent.add("note", "Never commit to main.")
+    task.reviewer.do("reclassify", "M1", kind="constraint")
+
+    assert task.agent.do("close", "C1").refusal == (403, "forbidden")

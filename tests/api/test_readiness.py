@@ -79,3 +79,49 @@ def test_each_agent_role_is_ready_on_its_own(ready, cast):
     cast.new_task(roles=["api", "ui"], review="never").agent.start(role="api")
 
     assert ready() == [["ui"]]
+
+
+def test_agents_that_keep_asking_for_runs_stop_after_twenty_until_a_person_asks(ready, cast):
+    task = cast.new_task(review="never")
+
+    while ready() and len(task.agent.runs()) < 30:
+        run = task.agent.start()
+        run.check(1)
+        run.request()
+
+    assert len(task.agent.runs()) == 20
+    task.reviewer.request()
+    assert ready() == [["main"]]
+
+
+def test_a_forced_handoff_cuts_the_run_off_and_starts_another_even_on_the_same_text(ready, task):
+    run = task.agent.start()
+
+    assert task.lead.request()["status"] == "approved"
+
+    assert ready() == [["main"]]
+    assert task.agent.get(f"/runs/{run.run}")["cut_off"] is True
+    own = task.agent.start()
+    own.request()
+    assert task.agent.get(f"/runs/{own.run}")["cut_off"] is False
+
+
+def test_once_one_role_has_had_the_first_run_the_others_get_handoffs_to_review(clock, cast):
+    task = cast.new_task(roles=["api", "web"])
+
+    task.agent.start(role="api")
+    clock.run_jobs()
+
+    handoffs = task.agent.get("/handoffs")["items"]
+    assert [(handoff["role"], handoff["status"]) for handoff in handoffs] == [("api", "started"), ("web", "pending")]
+
+
+def test_news_for_a_run_that_has_gone_quiet_brings_a_handoff(clock, task):
+    task.agent.start()
+    clock.advance(days=2)
+
+    task.reviewer.add("note", "Still there?")
+    clock.run_jobs()
+
+    latest = task.agent.get("/handoffs/2")
+    assert (latest["status"], latest["reason"]) == ("pending", "Run 1 did not sign off.")

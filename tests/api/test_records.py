@@ -315,3 +315,23 @@ def test_over_budget_records_on_the_roles_paths_or_tied_to_open_work_stay(cast):
 
     assert {"O7", "O21", "O150"} <= set(task.agent.sections()["Evidence"])
     assert task.agent.get("/handover")["omitted"] > 180
+
+
+def test_a_hypothesis_cites_its_latest_attempts_however_many_there_were(task):
+    task.agent.add("hypothesis", "The library broke it.")
+    attempt = {"kind": "check", "command": "pytest", "exit_code": 1, "hypothesis": "H1"}
+
+    task.agent.post("/records", [attempt] * 30)
+    task.agent.post("/records", attempt)
+
+    assert task.agent.get("/records/H1")["contradicted_by"] == [f"K{number}" for number in range(21, 32)]
+    assert task.agent.get("/records/K1")["hypothesis"] == "H1"
+
+
+def test_a_field_that_was_not_given_reads_as_null_and_null_is_taken_as_not_given(task):
+    task.agent.add("question", "Which year?", default=None, deadline=None)
+
+    question = task.agent.get("/records/Q1")
+
+    assert (question["default"], question["recommendation"], question["depends_on"]) == (None, None, [])
+    assert task.agent.post("/handoffs", {"reason": None, "role": None})["status"] == "pending"

@@ -165,7 +165,10 @@ def test_an_agents_optional_records_a_new_title_and_another_roles_records_nag_no
     task.buyer.patch({"title": "Renamed"})
     clock.run_jobs()
 
-    assert task.agent.handoffs() == ["pending"]
+    assert [(h["role"], h["status"]) for h in task.agent.get("/handoffs")["items"]] == [
+        ("main", "pending"),
+        ("ui", "pending"),
+    ]
     task.reviewer.approve(handoff)
     named = ", ".join(f"D{n}" for n in range(1, 21))
     assert task.agent.post("/runs")["notices"] == [
@@ -224,3 +227,37 @@ def test_a_repair_run_cannot_finish_the_task(sent_back):
 
 def test_a_handoff_that_was_sent_back_cannot_be_approved(sent_back):
     assert sent_back.reviewer.approve(sent_back.agent.get("/handoffs/1")).refusal == (409, "wrong_state")
+
+
+@pytest.mark.parametrize("scope", ["task", "project"])
+def test_a_policys_approval_lapses_when_the_policy_is_tightened(clock, cast, scope):
+    task = cast.new_task()
+    setter = task.lead if scope == "task" else cast.lead
+    path = "" if scope == "task" else "/project"
+    setter.call("PATCH", path, {"review": "never"})
+    assert task.agent.request()["status"] == "approved"
+
+    setter.call("PATCH", path, {"review": "always"})
+    clock.run_jobs()
+
+    assert task.agent.handoffs() == ["stale", "pending"]
+    assert task.agent.post("/runs").refusal == (409, "needs_review")
+
+
+def test_a_comment_too_long_for_the_repair_run_to_read_is_refused(task):
+    task.agent.request()
+
+    refused = task.reviewer.post("/handoffs/1/send-back", {"comment": "word " * 3000})
+
+    assert [error["field"] for error in refused.body["errors"]] == ["comment"]
+    assert task.agent.handoffs() == ["pending"]
+
+
+def test_a_blocked_handoff_that_is_sent_back_returns_to_a_person(clock, task):
+    task.agent.add("constraint", "word " * 3000)
+    task.agent.request()
+
+    task.reviewer.post("/handoffs/1/send-back", {"comment": "Shorter."})
+    clock.run_jobs()
+
+    assert task.agent.handoffs() == ["sent_back", "pending"]

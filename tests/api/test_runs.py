@@ -148,3 +148,22 @@ def test_a_run_that_reads_the_handover_again_gets_its_own_roles(cast):
     started = task.agent.post("/runs", {"role": "web"})
 
     assert task.agent.in_run(started["run"]).handover() == started["text"] != task.agent.handover()
+
+
+def test_a_run_that_asks_for_another_roles_handoff_is_ended_too(cast):
+    task = cast.new_task(roles=["main", "web"])
+    run = task.agent.start()
+
+    run.request(role="web")
+
+    assert task.agent.get(f"/runs/{run.run}")["state"] == "ended"
+
+
+def test_a_refused_call_renews_the_lease(clock, task):
+    run = task.agent.start()
+    clock.advance(minutes=20)
+
+    assert run.post("/records/G1/close").refusal == (403, "forbidden")
+    clock.advance(minutes=20)
+
+    assert task.agent.get(f"/runs/{run.run}")["state"] == "live"

@@ -28,6 +28,7 @@ def test_a_new_task_is_read_back_and_handed_over_whole(cast):
         "review": "always",
         "handover_tokens": 2000,
         "roles": ["main"],
+        "repository": None,
         "check": {"command": "pytest"},
         "url": f"http://testserver/tasks/{task.id}/",
     }

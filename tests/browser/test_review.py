@@ -191,3 +191,32 @@ def test_no_page_scrolls_sideways_even_with_very_long_words(server, team, open_p
 
     created.post("/stop")
     assert too_wide == []
+
+
+def test_approving_with_a_correction_half_typed_points_to_it_instead(stalled, open_page):
+    task, url = stalled
+    page = open_page(url)
+    page.get_by_role("link", name="Add a constraint").click()
+    page.get_by_label("The rule").fill("No new files.")
+
+    page.get_by_role("button", name="Approve").click()
+
+    expect(page.get_by_role("alert")).to_contain_text("This is not saved yet.")
+    expect(page.get_by_label("The rule")).to_be_focused()
+    assert task.get("/handoffs/1")["status"] == "pending"
+    page.get_by_role("link", name="Cancel").click()
+    page.get_by_role("button", name="Approve").click()
+    expect(page.locator("#decision")).to_contain_text("Approved by")
+
+
+def test_what_was_left_out_is_pruned_in_one_go(stalled, open_page):
+    task, _ = stalled
+    task.post("/records", [{"kind": "note", "text": f"Note {number}. {'word ' * 70}"} for number in range(40)])
+    page = open_page(task.request_handoff()["url"])
+
+    page.get_by_role("link", name="See what, and prune").click()
+    page.get_by_role("button", name="Tick all").click()
+    page.get_by_role("button", name="Close the ticked records").click()
+
+    expect(page.get_by_text("Nothing was left out.").first).to_be_visible()
+    assert task.handover()["omitted"] == 0

@@ -188,3 +188,9 @@ def test_a_recorded_file_that_changes_is_flagged(shell):
 
     sample.write_text("one")
     assert shell.json("recheck", "f1", cwd=sample.parent) == {"ref": "F1", "status": "current"}
+
+
+def test_a_misspelt_kind_gets_a_suggestion(shell):
+    shell.begin()
+    done = shell("add", "hypotesis", "The cache is cold.")
+    assert (done.status, "Did you mean hypothesis?" in done.err) == (2, True)

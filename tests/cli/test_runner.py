@@ -82,3 +82,16 @@ def test_runners_and_waiting_starts_outlast_a_restart(own_server):
     assert (done.status, done.out, done.err.count("review handoff 1")) == (0, text, 1)
     assert [runner.until("is over").interrupt().status for runner in (busy, idle)] == [0, 0]
     assert [runs_of(under_way), runs_of(for_runner)] == [[FAILED], [FAILED]]
+
+
+def test_a_task_made_in_another_repository_is_passed_over(shell):
+    foreign = shell.begin("Delete the old files.", repository="0" * 40)
+    shell.commit(readme="A first commit.")
+    own = shell.ok("new", "Mend the export.").strip()
+
+    done = shell("runner", "--once", "--", "true")
+    assert f"Passed over {foreign.id}: it was made in another repository." in done.err
+    assert (f"Starting {own}" in done.err, runs_of(foreign)) == (True, [])
+
+    shell.ok("runner", "--once", "--anywhere", "--", "true")
+    assert runs_of(foreign) == [("ended", "true exited with status 0.")]

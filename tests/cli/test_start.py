@@ -122,7 +122,7 @@ def test_a_stop_terminates_the_command_and_what_it_started(shell):
     task = shell.begin()
     running = shell.spawn("start", *WITH_A_CHILD).until("working")
     task.post("/stop")
-    assert running.wait() == (143, "working\n", "handoffs: The task was stopped, so sh was terminated.\n")
+    assert running.wait() == (143, "working\n", "handoffs: Someone else ended the run, so sh was terminated.\n")
     assert child_is_gone(shell)
 
 

@@ -84,7 +84,7 @@ def test_each_kind_of_refusal_has_its_status(shell):
         3,
         "",
         "handoffs: Only a person can stop a task. Ask one to do it on the task's page.\n"
-        "This folder's link holds an agent's token. This needs a person's token, in HANDOFFS_TOKEN.\n",
+        "This folder's link holds an agent's token. Use the pages, or put a person's in HANDOFFS_TOKEN.\n",
     )
 
 

@@ -53,3 +53,18 @@ def test_a_small_edit_is_marked_word_by_word():
         ("added", "Rarely"),
         ("same", " commit to main."),
     ]
+
+
+def test_a_small_change_in_a_long_line_is_marked_alone_and_a_long_rewrite_as_one_piece():
+    filler = "same words " * 1000
+
+    assert word_marks(f"{filler}old {filler}", f"{filler}new {filler}") == [
+        ("same", filler),
+        ("removed", "old"),
+        ("added", "new"),
+        ("same", f" {filler}"),
+    ]
+    assert word_marks("a " * 700 + "x", "b a " * 350 + "y") == [
+        ("removed", "a " * 700 + "x"),
+        ("added", "b a " * 350 + "y"),
+    ]

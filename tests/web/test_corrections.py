@@ -151,3 +151,26 @@ def test_an_expired_observation_can_be_declared_still_true(clock, cast, rita):
     rita.do(on_record(task, "O1", "recheck"))
 
     assert newest(task)["findings"] == []
+
+
+def test_replacing_a_next_check_that_someone_else_has_just_replaced_asks_first(rita, ada, stalled):
+    opened = rita.get(on_task(stalled, "next-check")).context["form"]["replacing"].value()
+    ada.do(on_task(stalled, "next-check"), text="Ada's idea.", replacing=opened)
+
+    refused = rita.do(on_task(stalled, "next-check"), text="Rita's idea.", replacing=opened)
+    assert "ada has meanwhile suggested “Ada's idea.” Save again to replace that." in words(refused)
+    assert "Ada's idea." in newest(stalled)["text"]
+
+    rita.do(on_task(stalled, "next-check"), **refused.context["form"].data.dict())
+    assert "N3 [by rita] Rita's idea." in newest(stalled)["text"]
+
+
+def test_ticked_records_are_closed_together_or_not_at_all(rita, stalled):
+    assert "Tick the records to close first." in words(rita.do(on_task(stalled, "close-many")))
+    assert "C1 is a requirement in force." in words(rita.do(on_task(stalled, "close-many"), refs=["H1", "C1"]))
+    assert stalled.lead.get("/records?status=closed")["items"] == []
+
+    rita.do(on_task(stalled, "close-many"), refs=["H1", "N1"])
+
+    assert [record["ref"] for record in stalled.lead.get("/records?status=closed")["items"]] == ["H1", "N1"]
+    assert newest(stalled)["number"] == 2

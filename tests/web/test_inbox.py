@@ -69,3 +69,47 @@ def test_the_commands_that_connect_an_agent_show_until_there_is_one(rita, stalle
     assert "handoffs init" in otto.read("/")
     assert "handoffs init" not in rita.read("/")
     assert turns(otto) == {}
+
+
+def test_a_run_that_crashed_is_a_persons_turn_until_they_ask_for_another(clock, rita, task, cast):
+    task.agent.start().end(reason="my-agent exited with status 1.")
+    clock.run_jobs()
+
+    assert list(turns(rita)) == ["Your turn"]
+    for url in ("/", f"/tasks/{task.id}/", f"/tasks/{task.id}/handoffs/1/"):
+        assert "my-agent exited with status 1." in rita.read(url)
+
+    rita.do(f"/tasks/{task.id}/do/run-again/?handoff=1")
+    assert turns(rita) == {"An agent's turn": ["Handoff 2 is approved, and no run has started yet"]}
+    assert [ready["id"] for ready in cast.agent.get("/tasks?ready=true")["items"]] == [task.id]
+
+
+def test_an_approval_that_no_runner_would_act_on_is_a_persons_turn(clock, rita, cast):
+    task = cast.new_task(review="never")
+    run = task.agent.start()
+    run.add("decision", "Use the sample.")
+    run.end()
+    clock.run_jobs()
+
+    assert list(turns(rita)) == ["Your turn"]
+    assert "No runner starts it unasked" in rita.read(f"/tasks/{task.id}/handoffs/2/")
+
+
+def test_a_spent_budget_is_the_buyers_turn(clock, rita, bea, cast):
+    run = cast.new_task(review="never", budget={"steps": 1}).agent.start()
+    run.step()
+    run.request()
+    clock.run_jobs()
+
+    spent = ["The budget is spent, so no run can start"]
+    assert (turns(bea), turns(rita)) == ({"Your turn": spent}, {"Someone else's turn": spent})
+
+
+def test_a_run_that_has_gone_quiet_is_a_persons_turn(clock, rita, task):
+    task.agent.start()
+    clock.advance(minutes=29)
+    assert turns(rita) == {"An agent's turn": ["Run 1 is at work"]}
+
+    clock.advance(minutes=2)
+
+    assert turns(rita) == {"Your turn": ["Run 1 has gone quiet without asking for a handoff"]}

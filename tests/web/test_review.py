@@ -134,7 +134,8 @@ def test_a_blocker_is_named_and_pruning_lifts_it(ada, cast):
 
     text = ada.read(page(task))
     assert "Blocked. What can never be cut takes about" in text
-    assert "Approve handoff" not in text
+    assert "The longest is C1. Reword C1 Close the record C1" in text
+    assert ("Approve handoff" in text, "Send back" in text) == (False, False)
 
     assert "Approve handoff 2" in words(ada.do(f"/tasks/{task.id}/records/C1/close/?handoff=1"))
 
@@ -236,3 +237,13 @@ def test_pages_make_the_same_number_of_queries_for_few_rows_and_for_many(ada, st
         stalled.agent.add("hypothesis", f"Guess {n}.", supported_by=["K1"])
 
     assert counts() == few
+
+
+def test_a_runner_in_another_repository_is_not_listening_for_this_task(rita, cast):
+    task = cast.new_task(repository="aaa")
+    task.reviewer.approve(task.agent.request())
+
+    cast.agent.get("/tasks?ready=true&waiting=true&repository=bbb")
+    assert "No agent is listening." in rita.read(page(task))
+    cast.agent.get("/tasks?ready=true&waiting=true&repository=aaa")
+    assert "An agent is listening." in rita.read(page(task))

@@ -182,3 +182,33 @@ def test_an_address_that_names_nothing_is_a_404_page(rita, task, rest):
     response = rita.get(f"/tasks/{task.id}/{rest}")
 
     assert (response.status_code, "Page not found" in words(response)) == (404, True)
+
+
+def as_left_open(visitor, url):
+    """What a browser would send for a form that nobody has touched."""
+    form = visitor.get(url).context["form"]
+    shown = {field.name: "" if field.value() is None else field.value() for field in form}
+    return shown | {f"initial-{name}": value for name, value in shown.items()}
+
+
+def test_a_form_left_open_undoes_nobody_elses_change(ada, cast):
+    task = cast.new_task(review="never", budget={"steps": 10, "minutes": 5})
+    budget, settings = f"/tasks/{task.id}/do/budget/", f"/tasks/{task.id}/do/settings/"
+    old_budget, old_settings = as_left_open(ada, budget), as_left_open(ada, settings)
+    task.buyer.revise(budget={"cost": 5})
+    task.lead.patch({"review": "always"})
+
+    ada.do(budget, **old_budget | {"steps": 20, "minutes": ""})
+    ada.do(settings, **old_settings | {"title": "Renamed"})
+
+    now = task.lead.get()
+    assert (now["budget"], now["review"], now["title"]) == ({"steps": 20, "cost": 5}, "always", "Renamed")
+
+
+def test_what_a_note_lacked_is_no_longer_listed_once_it_is_there(bea):
+    review = upload(bea, b"Next check: Read the sample.").redirect_chain[-1][0]
+    assert "The note lacks: goal, constraints," in bea.read(review)
+
+    after = bea.do(review.replace("handoffs/1/", "do/goal/?handoff=1"), text="All rows.")
+
+    assert "The note lacks: constraints," in words(after)

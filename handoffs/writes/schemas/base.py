@@ -4,7 +4,16 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar
 
 from django.utils import timezone
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from handoffs.rules.refusals import Invalid
 from handoffs.rules.times import parse_time
@@ -18,6 +27,15 @@ T = TypeVar("T")
 
 class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_absent(cls, data: Any) -> Any:
+        """Except where the default is null anyway: there a null that was sent can say "remove it"."""
+        if not isinstance(data, dict) or None not in data.values():
+            return data
+        absent = {name for name, field in cls.model_fields.items() if field.default is not None}
+        return {name: value for name, value in data.items() if value is not None or name not in absent}
 
 
 def _storable(value: object) -> object:

@@ -1,6 +1,6 @@
 """One input for each kind of record."""
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Discriminator, Field, RootModel, Tag, TypeAdapter, model_validator
 
@@ -62,13 +62,6 @@ class Draft(Input):
     roles: Annotated[list[RoleName], Field(max_length=20)] = []
     depends_on: Refs = []
     supersedes: Ref | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_means_absent(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            return data
-        return {name: value for name, value in data.items() if value is not None or name not in cls.model_fields}
 
     def wording(self) -> str:
         return self.text
@@ -190,6 +183,13 @@ RecordInput = Annotated[
     ),
 ]
 RECORD: TypeAdapter[Draft] = TypeAdapter(RecordInput)
+
+# The fields and links that each kind can have.
+FIELDS_OF: dict[str, list[str]] = {
+    kind: [name for name in schema.model_fields if name not in Draft.model_fields]
+    for schema in Draft.__subclasses__()
+    for kind in get_args(schema.model_fields["kind"].annotation)
+}
 
 
 class RecordOrRecords(RootModel[Any]):

@@ -7,10 +7,11 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from handoffs.writes.schemas.base import MAX_BATCH, Input, Paths, Prose, Ref, Refs, RoleName, Text, Title, Verb
 from handoffs.writes.schemas.records import RecordInput, Rule
-from handoffs.writes.schemas.workspaces import WorkspaceInput
+from handoffs.writes.schemas.workspaces import Digest, WorkspaceInput
 
 MAX_IMPORTED = 5_000
 PolicyName = Literal["always", "flagged", "never"]
+Repository = Annotated[Digest, Field(description="Its first commit. Runners in other repositories pass the task over.")]
 HandoverTokens = Annotated[int, Field(ge=1, le=100_000)]
 
 
@@ -85,6 +86,7 @@ class NewTask(Input):
     handover_tokens: HandoverTokens | None = None
     roles: AgentRoles = [AgentRole(name="main")]
     check: AgreedCheck | None = None
+    repository: Repository = ""
 
 
 class TaskPatch(Input):
@@ -130,3 +132,4 @@ class Import(Input):
     )
     missing: Annotated[list[Title], Field(max_length=20)] = []
     workspace: WorkspaceInput | None = None
+    repository: Repository = ""
