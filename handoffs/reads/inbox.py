@@ -61,7 +61,7 @@ def for_people(actors: Mapping[int, Actor], now: datetime) -> Iterator[Item]:
                 turn(task, access.REVISE), task, "The budget is spent, so no run can start", url, task.updated_at
             )
         elif not task.unseen_by:
-            why = "The last run has ended, and no other starts until you ask for one or finish the task"
+            why = "The last run has ended: ask for another, or finish the task"
             yield Item(Turn.YOURS, task, why, url, task.updated_at, getattr(task, "last_words", None) or "")
     quiet = _unended(projects).filter(lease_ends__lt=now).filter(~_has_pending(OuterRef("task")))
     for run in quiet[:MOST_OF_EACH]:
