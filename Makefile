@@ -4,6 +4,8 @@ PORT ?= 8765
 BIN := .venv/bin
 # As a variable, not with -c, so that it also pins the tools that build the package.
 INSTALL := PIP_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# In the order collected, which puts the tests that use Django's database before those that start a browser.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 SCRATCH_HOME := export HANDOFFS_HOME="$$(mktemp -d)" && trap 'rm -rf "$$HANDOFFS_HOME"' EXIT
 # These tests use no database, or choose their own.
 RUN_ONCE := tests/formats tests/rules tests/processes
@@ -18,8 +20,8 @@ demo: .venv/has-runtime
 	@$(BIN)/handoffs serve --demo --port $(PORT)
 
 test: .venv/has-test
-	HANDOFFS_TEST_DATABASE=sqlite $(BIN)/pytest
-	HANDOFFS_TEST_DATABASE=postgresql $(BIN)/pytest $(addprefix --ignore=,$(RUN_ONCE))
+	HANDOFFS_TEST_DATABASE=sqlite $(PYTEST)
+	HANDOFFS_TEST_DATABASE=postgresql $(PYTEST) $(addprefix --ignore=,$(RUN_ONCE))
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
