@@ -5,12 +5,10 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import psycopg
 import pytest
 
 from benchmarks import histories
 from benchmarks.measuring import Api, Result, interleaved_medians, milliseconds
-from tests.support import services
 from tests.support.server import running_server
 
 SHORT_HISTORY, LONG_HISTORY, LIVE_RECORDS = 100, 100_000, 10_000
@@ -62,11 +60,6 @@ def replies_are_short(team: bool) -> Result:
     )
 
 
-def autovacuum_is_off() -> bool:
-    with psycopg.connect(services.POSTGRESQL_URL) as database:
-        return database.execute("SHOW autovacuum").fetchone() == ("off",)
-
-
 def main() -> int:
     missed = False
     for name, team in (("SQLite, embedded jobs", False), ("PostgreSQL, Redis, worker and beat", True)):
@@ -76,8 +69,6 @@ def main() -> int:
                 result = benchmark(team)
                 print(result, flush=True)
                 missed |= not result.met
-                if team and not result.met and autovacuum_is_off():
-                    print("        This PostgreSQL has autovacuum off, so it plans its queries without statistics.")
         except pytest.skip.Exception as missing:
             print(f"  Not measured: {missing}")
     return int(missed)

@@ -1,4 +1,4 @@
-"""Django's WSGI handler, mended for two things that real clients do with a request's body."""
+"""Django's WSGI handler, mended for things that clients do with a request's body."""
 
 import sys
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.handlers.wsgi import LimitedStream, WSGIHandler, WSGIRequest
 from django.http import HttpRequest, HttpResponseBase
+from django.utils.http import parse_header_parameters
 
 _MOST_DISCARDED = 64_000_000
 _PIECE = 1_000_000
@@ -14,6 +15,10 @@ _PIECE = 1_000_000
 
 class _Request(WSGIRequest):
     def __init__(self, environ: dict[str, Any]) -> None:
+        # Django decodes the query string in any codec that the Content-Type names, and fails on one such as hex.
+        media_type, options = parse_header_parameters(environ.get("CONTENT_TYPE", ""))
+        if "charset" in options and not media_type.startswith("multipart/"):
+            environ["CONTENT_TYPE"] = media_type
         super().__init__(environ)
         # Django takes a chunked body for an empty one. Its limit on a body's size still holds.
         if environ.get("wsgi.input_terminated") and "HTTP_TRANSFER_ENCODING" in environ:

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 
-from handoffs.config.startup import StartupError, load_django, prepare
+from handoffs.config.startup import StartupError, disconnect, load_django, prepare
 from handoffs.rules.access import Role
 from handoffs.rules.visible import storable
 
@@ -23,14 +23,7 @@ def _database() -> Iterator[None]:
     except DatabaseError as error:
         raise StartupError(f"The database failed: {error}") from None
     finally:
-        _disconnect()
-
-
-def _disconnect() -> None:
-    """A pool's threads and sockets survive neither a fork nor the interpreter's exit."""
-    connection.close()
-    if connection.vendor == "postgresql":
-        connection.close_pool()  # type: ignore[attr-defined]
+        disconnect()
 
 
 def signin_path(name: str) -> str:
@@ -98,7 +91,7 @@ def _run_celery(program: str, *options: str) -> None:
             f"`handoffs {program}` needs Redis: set HANDOFFS_REDIS_URL. Without it, `handoffs serve` runs the jobs."
         )
     prepare()
-    _disconnect()
+    disconnect()
     from handoffs.config.celery import app
 
     print(f"The {program} is starting.", flush=True)

@@ -8,7 +8,7 @@ from datetime import datetime
 from handoffs.models import Task
 from handoffs.reads import records
 from handoffs.reads.handoffs import last_approved
-from handoffs.reads.snapshot import snapshot
+from handoffs.reads.snapshot import prefer_index_scans, snapshot
 from handoffs.rules import workspaces
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.findings import Circumstances, Finding, find
@@ -80,6 +80,7 @@ def _recall(task: Task, role: str, now: datetime) -> Present | None:
 
 
 def _brief(task: Task, role: str, now: datetime) -> Brief:
+    prefer_index_scans()
     stored = task.records.defer("output")
     live = stored.filter(live=True)
     links = records.links_of(live)

@@ -21,3 +21,16 @@ def snapshot() -> Iterator[None]:
                 yield
             finally:
                 cursor.execute("RELEASE snapshot")
+
+
+def prefer_index_scans() -> None:
+    """For the rest of this transaction, which must read only a task's live rows.
+
+    Until PostgreSQL has analysed and vacuumed a table, it would scan it whole, or use a bitmap scan, which visits the
+    dead version of every closed record each time. A plain index scan marks those as it goes, and skips them after.
+    """
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT set_config('enable_bitmapscan', 'off', true), set_config('enable_seqscan', 'off', true)"
+            )

@@ -1,7 +1,9 @@
 """Request bodies as real clients send them, which Django's test client cannot."""
 
 import json
+from contextlib import closing
 from dataclasses import replace
+from http.client import HTTPConnection
 
 import pytest
 
@@ -63,3 +65,11 @@ def test_a_refusal_reaches_a_client_that_is_still_sending(admin):
     response = replace(admin.new_task(), token="unknown").send("POST", "/records", note_padded_to(LIMIT))
 
     assert (response.status, json.loads(response.content)["code"]) == (401, "unauthenticated")
+
+
+def test_a_content_type_that_names_no_real_charset_is_read_as_utf8(admin):
+    headers = {"Authorization": f"Bearer {admin.token}", "Content-Type": "application/json; charset=hex"}
+
+    with closing(HTTPConnection("127.0.0.1", admin.port, timeout=30)) as connection:
+        connection.request("GET", "/api/v1/tasks?state=done", headers=headers)
+        assert json.load(connection.getresponse()) == {"items": [], "next": None}
