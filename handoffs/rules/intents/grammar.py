@@ -1,15 +1,15 @@
 """A notation for phrases, and the test that a clause is made of nothing else.
 
 `(a | b)` is a choice, `[a]` is optional, `<name>` is a term, `#` is a number and `_` is any one word that is not
-loaded. `^` and `$` are the clause's ends. A new line is a `|`, unless it starts with `&`. Nothing repeats, so matching
-from one word has a bounded cost.
+loaded. `~` is stricter: it names no part of a task either. `^` and `$` are the clause's ends. A new line is a `|`,
+unless it starts with `&`. Nothing repeats, so matching from one word has a bounded cost.
 """
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from handoffs.rules.intents.vocabulary import LOADED_WORDS, TERMS
+from handoffs.rules.intents.vocabulary import LOADED_WORDS, PART_WORDS, TERMS
 
 _SYMBOL = re.compile(r"<\w+>|\w+|\S")
 _CLOSER = {"(": ")", "[": "]"}
@@ -60,6 +60,8 @@ class Phrases:
 def _fits(symbol: str, word: str) -> bool:
     if symbol == "_":
         return word.isalpha() and word not in LOADED_WORDS
+    if symbol == "~":
+        return _fits("_", word) and word not in PART_WORDS and (len(word) > 1 or word == "a")
     return word[0].isdigit() if symbol == "#" else symbol == word
 
 

@@ -10,7 +10,7 @@ from handoffs.rules.intents.vocabulary import CHANGE_WORDS
 from handoffs.rules.intents.wording import Clause
 
 _REQUIREMENT_WORDS = "budget deadline requirement requirements criteria warranty changed moved least within under"
-_SIGNS = (CHANGE_WORDS - {"update"}) | frozenset(_REQUIREMENT_WORDS.split())
+_SIGNS = (CHANGE_WORDS - {"update", "leave", "forget"}) | frozenset(_REQUIREMENT_WORDS.split())
 _SIGN_PAIRS = {("we", "need"), ("i", "need"), ("needs", "to"), ("has", "to"), ("should", "be"), ("update", "the")}
 
 

@@ -33,6 +33,7 @@ _VARIANTS = {
     "anything": "anythin anyting",
     "with": "w/",
     "and": "& n",
+    "percent": "%",
     "because": "cos coz cuz bc",
     "until": "till til",
     "ok": "okay k kk alright",

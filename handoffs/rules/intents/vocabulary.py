@@ -21,6 +21,15 @@ _OTHER_LOADED_WORDS = """
 # A word that may instruct, negate, postpone or retract: it never passes for a name or a topic.
 LOADED_WORDS = CHANGE_WORDS | frozenset(_OTHER_LOADED_WORDS.split())
 
+_PART_WORDS = """
+    one ones part parts bit step section item column table chart option options quote quotes proposal bid offer price
+    prices warranty delivery shipping installation support maintenance discount deadline date criteria criterion vat
+    test tests file files email emails calls first second third last other others cheap cheapest expensive extra
+    some half rest those these yet
+"""
+# A reason that names one of these may be about a part of the task, not all of it.
+PART_WORDS = frozenset(_PART_WORDS.split())
+
 TERMS = {
     "be": "is | are | am | was | were",
     "has": "have | has | had | is",
@@ -29,20 +38,21 @@ TERMS = {
     "the": "the | this | that | my | our | your",
     "could": "can | could | would | will",
     "job": """
-        task | job | work | project | run | request | search | research | comparison | analysis | process | thing
+        task | job | work | project | run | request | search | research | comparison | analysis | thing
         agent | exercise | assignment | evaluation | review | investigation | effort | activity | operation | fix
     """,
     "people": """
         boss | manager | director | management | leadership | board | team | client | customer | finance | legal | ceo
         cfo | cto | md | procurement | purchasing | head office | hq | colleague | colleagues | developer | dev | devs
         company | owner | committee | partner | stakeholders | contractor | engineer | department | they | someone
+        developers | engineers | directors | supervisor | landlord | accounts | business | guy | vp | exec | execs | lead
     """,
-    "party": "<we> | [<the> | a] [own | it | dev | senior | line] <people>",
+    "party": "<we> | [<the> | a] [own | it | dev | senior | line | _] <people>",
     "courtesy": """
         (hi | hello | hey | hiya | heya | yo | howdy | dear | greetings | [good] (morning | afternoon | evening))
             & [there | again | all]
-        (team | agent | assistant | bot | mate | buddy | folks | guys | sir)
-        please | ok | right | well | so | and | yes | yeah | yep | fyi | btw | anyway | look | listen | great | good
+        (team | agent | assistant | bot | mate | buddy | folks | guys | sir | sirs | madam)
+        please | ok | right | well | so | and | yes | yeah | yep | fyi | btw | anyway | ^ (great | good | perfect | cool | fine) $
         [many | big] (thanks | thank you) [(so | very) much | a lot | a million | again | in advance | anyway | all]
             & [though | all the same]
             & [for [all] [of] [<the>] [hard | good | great] (help | work | effort | efforts | time | trying
@@ -50,8 +60,8 @@ TERMS = {
         [<we>] [do] appreciate [all] (it | <the> (help | work | effort | efforts | time)) [so far | though]
         [much | greatly] appreciated | (good | great | nice) (work | job | effort) [so far | though]
         [with] [kind | best | warm | warmest] regards | [all the] best [wishes] | [yours] (sincerely | faithfully)
-        rgds | br | bye | goodbye | take care | have a (good | nice | great) (day | weekend | one) | x $
-        [i am | we are] [so | very] (sorry | apologies) [about (that | this) | for (the | any) [_] (trouble | hassle
+        rgds | br | bye | goodbye | take care | have a (good | nice | great) (day | weekend | one) | ^ x $
+        [i am | we are] [so | very] (sorry | apologies) [about (that | this) | to do this [to you] | for (the | any) [_] (trouble | hassle
             & | bother | inconvenience | confusion | notice | time | effort | runaround)
             & | (to | for) (bother | bothering | bug | trouble | waste your time | wasting your time | have wasted your time
             & | mess you (about | around) | messing you (about | around)) [you]]

@@ -34,7 +34,7 @@ def _is_signature(text: str) -> bool:
     words = re.findall(r"[^\s,.|&-]+", text)
     return 0 < len(words) <= 8 and all(
         word.replace("'", "").isalpha()
-        and word[0].isupper()
+        and (word[0].isupper() or (word == "of" and word != words[0]))
         and (len(word) <= 2 or not word.isupper())
         and LOADED_WORDS.isdisjoint(respell(word.lower()))
         for word in words
