@@ -7,7 +7,7 @@ from bisect import bisect_right
 
 _HYPHENS = "\\-\u2010\u2011\u2012\u2013\u2212\ufe63\uff0d"
 _DASHES = f"{_HYPHENS}\u2014\u2015"
-DASH = re.compile(f"[{_DASHES}]")
+DASH_BETWEEN_LETTERS = re.compile(rf"(?<=[^\W\d])[{_DASHES}](?=[^\W\d])")
 
 # Scripts written without spaces, where a quotation may begin at any character.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
@@ -16,7 +16,8 @@ _SMALL_FIGURES = "¹²³⁰⁴-⁹₀-₉¼-¾⅐-⅞"
 _LETTER = rf"[^\W\d_{_UNSPACED}{_SMALL_FIGURES}]"
 _LETTER_OR_DIGIT = rf"[^\W_{_UNSPACED}]"
 _NUMERAL = r"[\d〇零一二三四五六七八九十百千万萬億亿]"
-_WRAP = r"[ \t]*+\r?\n[ \t]*+"
+# The end of a line, or of a page.
+_WRAP = r"(?:[ \t]*+\r?\n){1,2}+[ \t]*+"
 
 # Emphasis marks stay between two digits, since 2*3 is not 23.
 _UNSEEN = re.compile(
@@ -50,7 +51,7 @@ _INSIDE = re.compile(
             rf"(?<=\d{_GROUP_GAP})(?<!\d{{4}}.)(?<![.,]\d.)(?<![.,]\d\d.)\d{{3}}(?!\d)",
             rf"(?<={_LINK})[$€£¥₹]|(?<={_LINK}[$€£¥₹])\d",
             rf"(?<={_NUMERAL}){_NUMERAL}",
-            r"(?<=[nN])['’][tT]\b",
+            rf"(?<=[nN])['’][tT]\b|(?<=\b[nN]on{_LINK} )\w|(?<=\b[uU]n{_LINK} )\w",
         )
     )
 )

@@ -11,7 +11,7 @@ from functools import cached_property
 from heapq import merge
 from itertools import islice
 
-from handoffs.rules.quote_words import DASH, Words
+from handoffs.rules.quote_words import DASH_BETWEEN_LETTERS, Words
 
 Span = tuple[int, int]
 
@@ -139,7 +139,9 @@ def _readings(quote: str) -> dict[str, int]:
             cells = [cell for row in rows for cell in row if cell]
             readings[Words(" | ".join(cells)).line] = len(cells) - len(rows) + 1
     # Whoever copied it may have moved a line break after a hyphen, or typed one dash for another.
-    spellings = {re.sub(r"\s+", space, quote) for space in " \n"} | {DASH.sub(dash, quote) for dash in "-—"}
+    spellings = {re.sub(r"\s+", space, quote) for space in " \n"} | {
+        DASH_BETWEEN_LETTERS.sub(dash, quote) for dash in "-—"
+    }
     return readings | {Words(spelling).line: 1 for spelling in {quote, *spellings}}
 
 

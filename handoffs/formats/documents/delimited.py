@@ -42,7 +42,7 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _fit(sample: str, delimiter: str) -> int:
-    """How many rows this delimiter cuts into the same number of cells. csv.Sniffer trips on titles, and is quadratic."""
+    """How many rows this delimiter cuts into the same number of cells. csv.Sniffer trips on title rows."""
     if delimiter == "," and _only_in_figures(sample):
         return 0
     widths = Counter(len(row) for row in islice(_rows(sample, delimiter), _SAMPLE_ROWS) if len(row) > 1)

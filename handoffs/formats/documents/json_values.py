@@ -1,6 +1,7 @@
 """Reads JSON as one value to a line, so that a quotation of the file or of a value is found."""
 
 import json
+from typing import Any
 
 from handoffs.formats.documents.document import Document, Draft
 
@@ -9,8 +10,8 @@ class _Figure(str):
     """A number as it was written: 12.50 keeps its zero."""
 
 
-class _Members(list[tuple[str, object]]):
-    """An object's members, repeated keys included."""
+class _Members(list[Any]):
+    """An object's keys and values in pairs, repeated keys included."""
 
 
 def read_json(text: str) -> Document | None:

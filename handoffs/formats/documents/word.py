@@ -18,11 +18,20 @@ _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _LEFT_OUT = {f"{_W}del", f"{_W}moveFrom", f"{_W}pPr", f"{_W}rPr", _FALLBACK}
 _CHARACTERS = {f"{_W}tab": "\t", f"{_W}ptab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
+_LXML_OUT_OF_MEMORY = 2
 _PICTURES = ("{*}blip", "{*}imagedata")
 
 
 def read_word(data: bytes) -> Document:
-    main = Package.open(io.BytesIO(data)).main_document_part
+    try:
+        return _read(Package.open(io.BytesIO(data)).main_document_part)
+    except SyntaxError as error:
+        if getattr(error, "code", None) == _LXML_OUT_OF_MEMORY:
+            raise MemoryError from None
+        raise
+
+
+def _read(main: Part) -> Document:
     draft = Draft("docx")
     _add_body(draft, _root(main))
     for kind in ("header", "footer"):
