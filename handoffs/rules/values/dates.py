@@ -29,6 +29,7 @@ _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name
 
 _MONTH = rf"(?P<month>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})(?![^\W\d])"
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er|º)?"
+_DAYS = rf"{_DAY}(?:\.?-(?P<last_day>[0-9]{{1,2}})(?:st|nd|rd|th)?)?"
 _YEAR = r"(?P<year>(?:19|20|21)[0-9]{2})"
 _THEN_YEAR = rf"\.?,?\s{{0,3}}(?:(?:del?|of) )?{_YEAR}"
 _END = r"(?!\w|[.:/][0-9]|,[0-9]{3}(?![0-9]))"
@@ -40,10 +41,10 @@ _SPELLINGS = (
     rf"(?P<either>[0-9]{{1,2}})/(?P<other>[0-9]{{1,2}})/(?P<short_year>[0-9]{{2}}){_END}",
     rf"(?P<day>[0-9]{{2}})\.(?P<month>[0-9]{{2}})\.(?P<short_year>[0-9]{{2}}){_END}",
     rf"{_DAY}(?P<by>[-/]){_MONTH}(?P=by)(?:{_YEAR}|(?P<short_year>[0-9]{{2}})){_END}",
-    rf"{_DAY}\.?\s{{0,3}}(?:(?:of|de) )?{_MONTH}{_THEN_YEAR}{_END}",
-    rf"{_MONTH}\.?\s{{1,3}}(?:the )?{_DAY}(?![0-9]){_THEN_YEAR}{_END}",
-    rf"{_DAY}\.? {{0,3}}(?:(?:of|de) )?{_MONTH}(?!\w)",
-    rf"{_MONTH}\.? {{1,3}}(?:the )?{_DAY}{_END}",
+    rf"{_DAYS}\.?\s{{0,3}}(?:(?:of|de) )?{_MONTH}{_THEN_YEAR}{_END}",
+    rf"{_MONTH}\.?\s{{1,3}}(?:the )?{_DAYS}(?![0-9]){_THEN_YEAR}{_END}",
+    rf"{_DAYS}\.? {{0,3}}(?:(?:of|de) )?{_MONTH}(?!\w)",
+    rf"{_MONTH}\.? {{1,3}}(?:the )?{_DAYS}{_END}",
     rf"{_MONTH}{_THEN_YEAR}{_END}",
     rf"(?P<either>[0-9]{{1,2}})/(?P<other>[0-9]{{1,2}}){_END}",
 )
@@ -86,7 +87,8 @@ def _figure(match: re.Match[str]) -> Figure | None:
         if month == "may" and year is None and re.match(" [a-z]", match.string[match.end() : match.end() + 2]):
             return None
         number = int(month) if month.isdigit() else _MONTHS.get(month.lower(), 0)
-        days = [Day(year, number, int(parts["day"]) if "day" in parts else None)]
+        days = [Day(year, number, int(parts[end])) for end in ("day", "last_day") if end in parts]
+        days = days or [Day(year, number, None)]
     real = tuple(day for day in dict.fromkeys(days) if day.exists())
     # Only a full spelling is surely meant as a date: 23/24 and 10.15.20 are something else.
     surely_a_date = "year" in parts or (year and "either" in parts)

@@ -5,8 +5,17 @@ from decimal import Decimal
 
 MOST_DIGITS = 28  # what Decimal works with exactly
 POWERS = {
-    "k": 3, "thousand": 3, "m": 6, "mn": 6, "mio": 6, "million": 6, "millions": 6, "millionen": 6,
-    "bn": 9, "mrd": 9, "billion": 9,
+    "k": 3,
+    "thousand": 3,
+    "m": 6,
+    "mn": 6,
+    "mio": 6,
+    "million": 6,
+    "millions": 6,
+    "millionen": 6,
+    "bn": 9,
+    "mrd": 9,
+    "billion": 9,
 }
 _UNITS = "zero one two three four five six seven eight nine"
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"

@@ -6,17 +6,20 @@ from decimal import Decimal
 from functools import cache
 
 from handoffs.rules.values.currencies import ALSO_WORDS, MARK_AFTER, MARK_BEFORE, codes_for
-from handoffs.rules.values.digits import IN_WORDS, POWERS, read_digits, read_words
+from handoffs.rules.values.digits import IN_WORDS, MOST_DIGITS, POWERS, read_digits, read_words
 from handoffs.rules.values.figure import Day, Figure
 
-_DIGITS = r"[1-9][0-9]{0,2}(?: [0-9]{3}(?![0-9]))++(?:[.,][0-9]++)?|(?:(?<![^\s€$£(])\.)?[0-9]++(?:[.,'][0-9]++)*+"
+# The digits of a name start no group: "X-200 450 EUR" costs 450.
+_AFTER_NO_NAME = r"(?:(?<=[A-Z]{3})|(?<![^\W\d])(?<![^\W\d][-/])(?<![0-9]:))"
+_SPACED = r"[1-9][0-9]{0,2}(?: [0-9]{3}(?![0-9]))++(?:[.,][0-9]++)?"
+_DIGITS = rf"{_AFTER_NO_NAME}{_SPACED}|(?:(?<![^\s€$£(])\.)?[0-9]++(?:[.,'][0-9]++)*+"
 _LEAD = rf"(?:(?<![^\s(:=~])(?P<sign>[-+]))?(?:(?<![^\W\d])(?P<mark>{MARK_BEFORE}) {{0,3}}(?P<inner_sign>(?<! )-)?)?\Z"
 _LONGEST_LEAD = 9
 _POWER = rf"(?:\.--?|,--?)(?![0-9])| ?(?P<power>(?ai:{'|'.join(POWERS)}))(?:(?<=[Mm]io)\.(?= ))?(?!\w)"
 _TRAIL = rf" {{0,3}}(?P<mark>{MARK_AFTER})(?![^\W\d])(?=(?P<gap> {{0,3}})(?P<next>[0-9][0-9.,']{{0,30}}|[^\W\d])?)"
 # What may touch a number without making it a name, as 3D, 2nd and 4f9a are.
 _UNIT = r"(?!(?:st|nd|rd|th)\b)(?:[a-zµ][A-Za-z]{0,7}|[KMGT](?:i?B|Hz|bps|Wh?p?)|[AVWLM]h?|Hz|Nm)[²³]?(?!\w)|x[0-9]"
-_ATTACHED = r"(?:[^\W\d][-/]?|[0-9]:)\Z"
+_ATTACHED = r"(?:[^\W\d][-/]?|[0-9]:|#)\Z"
 
 _compiled = cache(re.compile)
 
@@ -60,6 +63,7 @@ def _with_marks(text: str, bare: Figure, taken: int) -> Figure:
     if power and (before or after or _scales_a_bare_number(power[0], bare)):
         end = power.end()
         numbers = tuple(number.scaleb(POWERS.get((power["power"] or "").lower(), 0)) for number in numbers)
+        numbers = tuple(number for number in numbers if number.adjusted() < MOST_DIGITS)
     return Figure(start, marked_end if after else end, numbers, after or before, in_words=bare.in_words)
 
 
@@ -91,7 +95,7 @@ def _stands_alone(text: str, figure: Figure, taken: int) -> bool:
     if figure.currencies and not text[figure.start].isdigit():
         return True
     # The second of 120x80 or 10kg-20kg.
-    second = taken and re.fullmatch("x|[A-Za-z]{1,3}[-/]", text[taken : min(figure.start, taken + 5)])
+    second = taken and re.fullmatch("x|[A-Za-z]{0,3}[-/]", text[taken : min(figure.start, taken + 5)])
     if re.search(_ATTACHED, before) and not second:
         return False
     return bool(figure.currencies) or not re.match(r"\w|:[0-9]", after) or bool(re.match(_UNIT, after))

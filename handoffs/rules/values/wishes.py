@@ -22,12 +22,15 @@ _BOUND = rf"\b(?:(?P<most>{_AT_MOST}|before|under|below|less than)|{_AT_LEAST}|a
 _DOUBT = (
     r"n't\b|\b(?:no|not|never|cannot|dont|cant|wont|neither|nor|without|nicht|kein\w*|pas|if|unless|whether|or|between"
     r"|why|what|which|who|how|was|were|did|said|says|quoted|quotes|offered|offers|charges|too|impossible|ignore|forget"
-    r"|(?:days?|weeks?|months?) (?:before|after|from))\b"
+    r"|(?:days?|weeks?|months?) (?:before|after|from))\b|^ ?(?:is|are|does)\b"
 )
 _UNCHANGED = r"\b(?:same|unchanged)\b"
 _RELATIVE_BEFORE = r"\b(?:by|another|extra|additional|add|plus|minus|for|in)(?: (?:about|around|an?|up to))? $"
 _RELATIVE_AFTER = r" ?(?:\w+ )?(?:more|less|fewer|extra|off|higher|lower|cheaper|earlier|later|sooner|longer|shorter)\b"
 _REPLACED_BEFORE = r"\b(?:from|instead of|rather than) $"
+_STEP = r"\b(?:raise|increase|lower|reduce|decrease|cut|extend|shorten)\b"
+_TARGET = rf"\b(?:to|at|of|{_AT_MOST}|{_AT_LEAST})\b|[:=>→]"
+_CLAUSE_END = r"(?P<full>[.!?;\n]|\bbut\b|\Z)|,(?! or\b)|\band\b|\b(?:with|at|on|keeping)(?= (?:the )?same\b)"
 _NEARBY = 30
 
 
@@ -54,7 +57,7 @@ def wishes_in(message: str) -> Iterator[Wish]:
     text = re.sub("[A-Z]+", lambda upper: upper[0].lower(), blanked(plain_characters(message), figures))
     starts = {figure.start: figure for figure in figures}
     doubted, earlier_topic, start = False, frozenset[str](), 0
-    for mark in re.finditer(r"(?P<full>[.!?;\n]|\bbut\b|\Z)|,|\band\b", text):
+    for mark in re.finditer(_CLAUSE_END, text):
         clause = text[start : mark.start()]
         # A "not" or an "if" reaches to the end of its sentence.
         doubted = doubted or bool(re.search(_DOUBT, re.sub(rf"\b(?:{_AT_MOST}|{_AT_LEAST})\b", "", clause)))
@@ -79,6 +82,8 @@ def _wish(message: str, text: str, clause: str, figures: list[Figure], topic: fr
     if len(new) != 1:
         return None
     figure, after = new[0]
+    if figure.numbers and re.search(_STEP, clause) and not re.search(_TARGET, clause):
+        return None  # "Raise the budget €2,000" says neither to nor by.
     word = re.match(r"[ -]?([^\W\d]+|%)", after) if figure.numbers and not figure.currencies else None
     bound = re.search(_BOUND, clause)
     direction = "" if not bound or bound[0] == "up to" else "<" if bound["most"] else ">"
