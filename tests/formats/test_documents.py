@@ -114,3 +114,9 @@ def test_a_declared_charset_counts_unless_the_page_is_utf8(encoding):
 
 def test_a_page_drawn_by_scripts_is_unread():
     assert read_document("a.html", b"<script>draw()</script>") == Document("html", "", [], ["the page"])
+
+
+def test_a_page_that_is_cut_off_says_so():
+    assert read_document("a.html", b"<p>Total<!-- a") == Document(
+        "html", "Total", [(0, "paragraph 1")], ["the end of the page"]
+    )

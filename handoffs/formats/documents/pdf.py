@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 
 from pypdf import PageObject, PdfReader
 from pypdf.errors import LimitReachedError
@@ -13,6 +14,7 @@ from handoffs.formats.documents.limits import MAX_PAGES, too_large
 
 # What a font with no table of its letters comes out as.
 _NO_LETTER = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # A scanner adds a date or a page number as text, and the rest is still a picture.
 _LONGEST_STAMP = 60
 
@@ -56,7 +58,7 @@ def _read_pages(reader: PdfReader) -> Document:
 
 
 def _page_text(page: PageObject) -> str:
-    text = page.extract_text()
+    text = page.extract_text().translate(_LIGATURES)
     if len(_NO_LETTER.findall(text)) * 3 > len(text):
         text = ""
     return "\n".join([text.strip(), *_filled_fields(page)]).strip()

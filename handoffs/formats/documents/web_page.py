@@ -22,12 +22,14 @@ _DETECTED = re.compile("utf.*|unicode.*|.*ascii|latin-?1|iso-?8859-1|.*1252", re
 
 def read_web_page(data: bytes, text: str) -> Document:
     page = _Page()
-    page.feed(_as_declared(data) or text)
-    page.close()
+    # A last tag flushes the text. close() would too, but takes quadratic time over tags that never end.
+    page.feed(f"{_as_declared(data) or text}<br>")
     page.end_row()
     page.end_paragraph()
     if not page.draft.has_text:
         page.draft.skip("the page")
+    elif page.rawdata:
+        page.draft.skip("the end of the page")
     return page.draft.finish()
 
 
