@@ -1,7 +1,6 @@
 """Reads JSON as one value to a line, so that a quotation of the file or of a value is found."""
 
 import json
-from typing import Any
 
 from handoffs.formats.documents.document import Document, Draft
 
@@ -10,7 +9,7 @@ class _Figure(str):
     """A number as it was written: 12.50 keeps its zero."""
 
 
-class _Members(list[Any]):
+class _Members(list[tuple[str, object]]):
     """An object's keys and values in pairs, repeated keys included."""
 
 
@@ -38,7 +37,7 @@ def _write(draft: Draft, value: object, path: str, depth: int, before: str, afte
     for index, item in enumerate(value):
         comma = "," if index < len(value) - 1 else ""
         if isinstance(value, _Members):
-            key, member = item
+            key, member = value[index]
             step = f".{key}" if key.isidentifier() else f"[{json.dumps(key, ensure_ascii=False)}]"
             _write(draft, member, path + step, depth + 1, f'"{key}": ', comma)
         else:
