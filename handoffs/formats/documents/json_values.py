@@ -32,12 +32,12 @@ def _write(draft: Draft, value: object, path: str, depth: int, before: str, afte
     if not isinstance(value, list):
         draft.add(path, f"{indent}{before}{_scalar(value)}{after}")
         return
-    opening, closing = "{}" if isinstance(value, _Members) else "[]"
+    opening, closing = ("{", "}") if isinstance(value, _Members) else ("[", "]")
     draft.add(path, f"{indent}{before}{opening}")
     for index, item in enumerate(value):
         comma = "," if index < len(value) - 1 else ""
         if isinstance(value, _Members):
-            key, member = value[index]
+            key, member = item
             step = f".{key}" if key.isidentifier() else f"[{json.dumps(key, ensure_ascii=False)}]"
             _write(draft, member, path + step, depth + 1, f'"{key}": ', comma)
         else:
