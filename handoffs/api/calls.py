@@ -1,11 +1,12 @@
 """From a request to a caller, and from a rule's reply to a response."""
 
+import io
 import json
 from typing import Any, NoReturn
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
@@ -33,13 +34,17 @@ class TokenAuth(HttpBearer):
             # Django would read the query string in whatever charset the Content-Type names.
             request.encoding = "utf-8"
             # Here, because an error inside ninja's parser would lose its cause.
-            request.sent = _read_json(request)  # type: ignore[attr-defined]
+            request.sent = {} if _is_upload(request) else _read_json(request)  # type: ignore[attr-defined]
         return actor
 
 
 class ParsedAlready(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
         return request.sent  # type: ignore[attr-defined]
+
+
+def _is_upload(request: HttpRequest) -> bool:
+    return request.method == "PUT" and request.resolver_match is not None and "source" in request.resolver_match.kwargs
 
 
 def _read_json(request: HttpRequest) -> object:
@@ -110,6 +115,11 @@ def respond(
     # Compact, because an agent pays for every byte.
     content = json.dumps(body, separators=(",", ":"), ensure_ascii=False).encode(errors="backslashreplace")
     return HttpResponse(content, status=status, content_type=media)
+
+
+def download(name: str, data: bytes) -> FileResponse:
+    """Never a type that a browser would show."""
+    return FileResponse(io.BytesIO(data), as_attachment=True, filename=name, content_type="application/octet-stream")
 
 
 def answer(request: HttpRequest, reply: Reply) -> HttpResponse:

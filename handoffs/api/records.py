@@ -13,7 +13,7 @@ from handoffs.models import Record
 from handoffs.reads import records as reading
 from handoffs.rules.kinds import Kind, Relation, Status
 from handoffs.rules.times import stamp
-from handoffs.writes import corrections, records
+from handoffs.writes import corrections, records, results
 from handoffs.writes.schemas.records import (
     FIELDS_OF,
     Evidence,
@@ -38,6 +38,7 @@ def _records(rows: list[Record]) -> Iterator[dict[str, Any]]:
             "kind": record.kind,
             "text": record.text,
             "status": record.status_at(now),
+            **({"problem": record.problem} if record.problem else {}),
             "author": record.author,
             "by_person": record.by_person,
             "at": stamp(record.created_at),
@@ -46,7 +47,9 @@ def _records(rows: list[Record]) -> Iterator[dict[str, Any]]:
             "pinned": record.pinned,
             "supersedes": record.supersedes or None,
             "superseded_by": record.superseded_by or None,
-            **{name: [] if name in list(Relation) else None for name in ["depends_on", *FIELDS_OF[record.kind]]},
+            **{
+                name: [] if name in list(Relation) else None for name in ["depends_on", *FIELDS_OF.get(record.kind, ())]
+            },
             **record.fields,
             **({"output": record.output} if record.kind == Kind.CHECK else {}),
             **links.get(record.pk, {}),
@@ -114,6 +117,13 @@ def confirm(request: Request, task: str, ref: str, body: Verdict = Verdict()) ->
 @router.post(f"{_ONE}/answer", response=_STATE)
 def answer_question(request: Request, task: str, ref: str, body: Wording) -> HttpResponse:
     return answer(request, records.answer(caller(request), task, ref, body))
+
+
+@router.post(f"{_ONE}/accept", response=_STATE)
+def accept(request: Request, task: str, ref: str) -> HttpResponse:
+    """Accepting a result for the whole task finishes the task."""
+    no_body(request)
+    return answer(request, results.accept(caller(request), task, ref))
 
 
 @router.post(f"{_ONE}/pin", response=_STATE)

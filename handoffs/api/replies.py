@@ -5,6 +5,8 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 T = TypeVar("T")
+FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+GIVES_FILE = {"responses": {200: {"description": "A download", "content": FILE}}}
 
 
 class Shape(BaseModel):
@@ -32,6 +34,26 @@ class Me(Shape):
 class Project(Shape):
     name: str
     review: str
+    allow: list[str]
+    forbid: list[str]
+    budget: dict[str, float]
+
+
+class RuleId(Shape):
+    id: int
+
+
+class AddedRule(RuleId):
+    applied_to: int
+
+
+class StandingRule(RuleId):
+    kind: str
+    text: str
+    why: str
+    paths: list[str]
+    author: str
+    at: str
 
 
 class TaskId(Shape):
@@ -70,6 +92,65 @@ class State(Shape):
 class Revised(Shape):
     revision: int
     invalidated: list[str]
+    eligible: list[str] | None = None
+
+
+class Edit(Shape):
+    old: str | None
+    new: str | None
+
+
+class Revision(Shape):
+    revision: int
+    by: str
+    at: str
+    source: str
+    message: str | None
+    edits: list[Edit]
+    was: dict[str, Any]
+    invalidated: list[str]
+
+
+class Heard(Shape):
+    intent: str
+    reply: str
+    ref: str | None = None
+    url: str | None = None
+
+
+class Uploaded(Shape):
+    ref: str
+    version: int
+    problem: str | None = None
+
+
+class Place(Shape):
+    offset: int
+    label: str
+
+
+class SourceText(Shape):
+    text: str
+    places: list[Place]
+    unread: list[str]
+
+
+class Cell(Shape):
+    subject: str
+    ref: str
+    verdict: str
+    field: str
+    value: Any
+    claims: list[str]
+    confirmed_by: str | None
+    why: str | None
+
+
+class Comparison(Shape):
+    eligible: list[str]
+    cells: list[Cell]
+    rules: list[dict[str, Any]]
+    fields: list[str]
 
 
 class Event(Shape):
@@ -93,6 +174,7 @@ class Status(Shape):
 
 class RecordState(Status):
     ref: str
+    problem: str | None = None
 
 
 class Refs(Shape):

@@ -10,13 +10,15 @@ from handoffs.api.lists import Page, listing
 from handoffs.api.replies import gives
 from handoffs.models import Event, Task
 from handoffs.reads import readiness, search
+from handoffs.reads import revisions as history
 from handoffs.reads.tasks import tasks_in
 from handoffs.rules import access
 from handoffs.rules.refusals import Invalid
 from handoffs.rules.states import TaskState
 from handoffs.rules.times import stamp
 from handoffs.rules.visible import storable
-from handoffs.writes import imports, presence, revisions, tasks
+from handoffs.writes import imports, messages, presence, revisions, tasks
+from handoffs.writes.schemas.records import Wording
 from handoffs.writes.schemas.tasks import Import, NewTask, Reason, Revision, TaskPatch
 
 router = Router(tags=["tasks"])
@@ -43,6 +45,19 @@ def _task(request: Request, task: Task) -> dict[str, Any]:
 def _event(event: Event) -> dict[str, Any]:
     columns = {column: getattr(event, column) for column in ("seq", "type", "actor", "actor_kind", "hash", "data")}
     return columns | {"at": stamp(event.at)}
+
+
+def _revision(revision: history.Revision) -> dict[str, Any]:
+    return {
+        "revision": revision.number,
+        "by": revision.by,
+        "at": stamp(revision.at),
+        "source": revision.source,
+        "message": revision.message and revision.message.ref,
+        "edits": [{"old": edit.old and edit.old.ref, "new": edit.new and edit.new.ref} for edit in revision.edits],
+        "was": {name: before for name, (before, _) in revision.settings.items()},
+        "invalidated": revision.invalidated,
+    }
 
 
 @router.post("/tasks", response=gives(replies.CreatedTask, 201))
@@ -92,6 +107,20 @@ def edit_task(request: Request, task: str, body: TaskPatch) -> HttpResponse:
 @router.post("/tasks/{task}/revisions", response=gives(replies.Revised, 200, 201))
 def revise(request: Request, task: str, body: Revision) -> HttpResponse:
     return answer(request, revisions.revise(caller(request), task, body))
+
+
+@router.get("/tasks/{task}/revisions", response=gives(replies.Listing[replies.Revision]))
+def list_revisions(request: Request, task: str, page: Query[Page]) -> HttpResponse:
+    found = read_task(request, task)
+    body = listing(
+        history.events_of(found), page, lambda rows: map(_revision, history.described(found, rows)), key="seq"
+    )
+    return respond(request, body)
+
+
+@router.post("/tasks/{task}/messages", response=gives(replies.Heard, 201))
+def send_message(request: Request, task: str, body: Wording) -> HttpResponse:
+    return answer(request, messages.send(caller(request), task, body))
 
 
 @router.post("/tasks/{task}/stop", response=gives(replies.State))

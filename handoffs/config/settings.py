@@ -58,6 +58,15 @@ TEMPLATES = [
     }
 ]
 
+STORAGES = {
+    # Documents are named by their digest, so writing one again can only mend it.
+    "default": {
+        "BACKEND": "handoffs.config.storage.DurableStorage",
+        "OPTIONS": {"location": HANDOFFS_HOME / "sources", "allow_overwrite": True},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True

@@ -4,6 +4,8 @@ from handoffs.models.ledger import Event, StoredReply
 from handoffs.models.people import Membership, Person, Project, SigninLink, Token
 from handoffs.models.records import Link, Record
 from handoffs.models.runs import Listener, Run, Step
+from handoffs.models.sources import SourceVersion
+from handoffs.models.standing import StandingRule
 from handoffs.models.tasks import Task
 
 __all__ = [
@@ -19,6 +21,8 @@ __all__ = [
     "Record",
     "Run",
     "SigninLink",
+    "SourceVersion",
+    "StandingRule",
     "Step",
     "StoredReply",
     "Task",

@@ -28,6 +28,7 @@ class Event(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["task", "seq"], name="event_seq_once")]
+        indexes = [models.Index(fields=["task", "seq"], condition=models.Q(type="revised"), name="event_revisions")]
 
     def __str__(self) -> str:
         return f"{self.seq} {self.type}"

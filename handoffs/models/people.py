@@ -12,6 +12,9 @@ class Person(AbstractUser):
 class Project(models.Model):
     name = models.CharField(max_length=64, unique=True)
     review = models.CharField(max_length=16, default=Policy.ALWAYS.value)
+    allow = models.JSONField(default=list, help_text="The verbs that a new task allows, unless it names its own.")
+    forbid = models.JSONField(default=list, help_text="The verbs that every new task forbids.")
+    budget = models.JSONField(default=dict, help_text="The caps that a new task has, unless it names its own.")
 
     def __str__(self) -> str:
         return self.name

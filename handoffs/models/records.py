@@ -7,7 +7,7 @@ from handoffs.models.tasks import Task
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.times import status_at
 
-_PEOPLES_MARKS = ("answered_by", "judged_by", "confirmed_by", "refiled_by")
+_PEOPLES_MARKS = ("answered_by", "judged_by", "confirmed_by", "refiled_by", "withdrawn_by")
 
 
 class Record(models.Model):
@@ -20,7 +20,8 @@ class Record(models.Model):
     paths = models.JSONField(default=list)
     roles = models.JSONField(default=list)
     status = models.CharField(max_length=16)
-    live = models.BooleanField(default=True, help_text="Neither closed nor superseded.")
+    problem = models.CharField(max_length=200, blank=True, help_text="Why it has this status, in the server's words.")
+    live = models.BooleanField(default=True, help_text="Not closed, superseded or rejected.")
     due_at = models.DateTimeField(null=True, help_text="Cleared once it has been dealt with.")
     pinned = models.BooleanField(default=False)
     author = models.CharField(max_length=150)
@@ -48,6 +49,11 @@ class Record(models.Model):
                 condition=models.Q(kind=Kind.QUESTION.value, status=Status.OPEN.value),
                 name="record_asking",
             ),
+            models.Index(
+                fields=["id"],
+                condition=models.Q(kind=Kind.REQUEST.value, status=Status.OPEN.value),
+                name="record_requesting",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -61,8 +67,9 @@ class Record(models.Model):
 
     @property
     def protected(self) -> bool:
-        """Whether a person wrote, pinned, answered, judged or refiled it, so that no agent may take it away."""
-        return self.by_person or self.pinned or any(map(self.fields.get, _PEOPLES_MARKS))
+        """Whether a person wrote, pinned, answered, judged or accepted it, so that no agent may take it away."""
+        accepted = self.status == Status.CURRENT and "accepted_by" in self.fields
+        return accepted or self.by_person or self.pinned or any(map(self.fields.get, _PEOPLES_MARKS))
 
 
 class Link(models.Model):

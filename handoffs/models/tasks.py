@@ -16,6 +16,8 @@ class Task(models.Model):
     title = models.CharField(max_length=200)
     state = models.CharField(max_length=16, default=TaskState.ACTIVE.value)
     revision = models.PositiveIntegerField(default=1)
+    terms_revision = models.PositiveIntegerField(default=1, help_text="The last to change what a result answers to.")
+    result_waits = models.BooleanField(default=False, help_text="Finished, with a result that a buyer has yet to see.")
     review = models.CharField(max_length=16, blank=True, help_text="Empty: the project's policy.")
     handover_tokens = models.PositiveIntegerField(default=DEFAULT_TOKENS)
     roles = models.JSONField(default=list, help_text="The agent roles, each a name and paths.")
@@ -40,6 +42,7 @@ class Task(models.Model):
         indexes = [
             models.Index(fields=["next_due_at"], condition=models.Q(next_due_at__isnull=False), name="task_due"),
             models.Index(fields=["project", "state", "-updated_at"], name="task_list"),
+            models.Index(fields=["project"], condition=models.Q(result_waits=True), name="task_result_waits"),
         ]
 
     def __str__(self) -> str:

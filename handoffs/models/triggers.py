@@ -9,6 +9,7 @@ _FIXED_COLUMNS: dict[str, tuple[str, ...]] = {
     "handoffs_event": (),
     "handoffs_step": (),
     "handoffs_workspace": (),
+    "handoffs_sourceversion": (),
     "handoffs_record": ("task_id", "ref", "kind", "text", "output", "author", "by_person", "created_at"),
     "handoffs_handoff": ("task_id", "number", "role", "revision", "text", "digest", "entries", "findings"),
 }

@@ -81,17 +81,10 @@ def _recall(task: Task, role: str, now: datetime) -> Present | None:
 
 def _brief(task: Task, role: str, now: datetime) -> Brief:
     prefer_index_scans()
-    stored = task.records.defer("output")
-    live = stored.filter(live=True)
-    links = records.links_of(live)
-    facts = {record.ref: records.fact_of(record, links.get(record.pk, {}), now) for record in live}
-    cited = {ref for by_relation in links.values() for refs in by_relation.values() for ref in refs}
-    for ref, record in records.by_ref(stored, cited - facts.keys()).items():
-        facts[ref] = records.fact_of(record, {}, now)
     return Brief(
         task=task.key,
         revision=task.revision,
-        facts=facts,
+        facts=records.facts_with_cited(task, task.records.filter(live=True).defer("output"), now),
         max_tokens=task.handover_tokens,
         role=role,
         role_paths=[path for declared in task.roles if declared["name"] == role for path in declared["paths"]],

@@ -12,9 +12,10 @@ from handoffs.models import Handoff, Record, Run, Task, Token
 from handoffs.reads.actors import Actor
 from handoffs.reads.handoffs import BULKY
 from handoffs.reads.readiness import wants_a_run
-from handoffs.reads.records import open_questions
+from handoffs.reads.records import open_questions, open_requests, revision_url
 from handoffs.reads.tasks import tasks_in
 from handoffs.rules import access
+from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.states import HandoffStatus, TaskState
 
 MOST_OF_EACH = 100
@@ -54,6 +55,13 @@ def for_people(actors: Mapping[int, Actor], now: datetime) -> Iterator[Item]:
     for question in _questions(projects, now)[:MOST_OF_EACH]:
         whose, url = turn(question.task, access.ANSWER), f"{question.get_absolute_url()}answer/"
         yield Item(whose, question.task, "A question needs the buyer's answer", url, question.created_at, question.text)
+    for asked in open_requests(projects)[:MOST_OF_EACH]:
+        why = "A change was asked for" if asked.fields["intent"] == "change" else "A message needs a person to read it"
+        whose, url = turn(asked.task, access.REVISE), revision_url(asked)
+        yield Item(whose, asked.task, why, url, asked.created_at, asked.text)
+    for task in _with_result_waiting(projects)[:MOST_OF_EACH]:
+        why = "The result is out of date" if getattr(task, "outdated", False) else "The result is ready"
+        yield Item(turn(task, access.ACCEPT), task, why, task.get_absolute_url(), task.updated_at)
     for task in _between_runs(projects)[:MOST_OF_EACH]:
         url = task.get_absolute_url()
         if task.exhausted:
@@ -117,6 +125,12 @@ def _between_runs(projects: list[int]) -> QuerySet[Task]:
         .annotate(last_words=Subquery(runs.order_by("-number").values("end_reason")[:1]))
         .order_by("updated_at")
     )
+
+
+def _with_result_waiting(projects: list[int]) -> QuerySet[Task]:
+    results = Record.objects.filter(task=OuterRef("pk"), kind=Kind.RESULT, live=True)
+    finished = tasks_in(projects).filter(Exists(results), result_waits=True, state=TaskState.DONE)
+    return finished.annotate(outdated=Exists(results.filter(status=Status.STALE))).order_by("updated_at")
 
 
 def _newest(handoffs: QuerySet[Handoff]) -> QuerySet[Handoff]:

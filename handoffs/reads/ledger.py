@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Model
 
-from handoffs.models import Handoff, Record, Run, Step, Task
+from handoffs.models import Handoff, Record, Run, SourceVersion, Step, Task
 from handoffs.rules.chain import fingerprint
 from handoffs.rules.times import stamp
 
@@ -14,6 +14,7 @@ TASK_SETTINGS = (
     "title",
     "state",
     "revision",
+    "terms_revision",
     "review",
     "handover_tokens",
     "roles",
@@ -43,6 +44,10 @@ def handoff_seal(handoff: Handoff) -> str:
 
 def run_seal(run: Run) -> str:
     return fingerprint([_whole(run, *_RUN_COUNTERS, "lease"), str(run.lease), run.workspace and _whole(run.workspace)])
+
+
+def text_digest(version: SourceVersion) -> str:
+    return fingerprint([version.name, version.version, version.text, version.places])
 
 
 def steps_digest(steps: Iterable[Step]) -> str:

@@ -9,13 +9,13 @@ from handoffs.reads.handover import present_under_lock
 from handoffs.rules import budget, workspaces
 from handoffs.rules.facts import applies_to
 from handoffs.rules.frozen import unshown_news
-from handoffs.rules.kinds import REQUIREMENTS, Status, kind_name
+from handoffs.rules.kinds import REQUIREMENTS, Status, kind_name, status_news
 from handoffs.rules.visible import one_line
 
 _MOST_NAMED = 20
 _MOST_LINES = 3
 _EXCERPT = 200
-_NEWS = ("revised", "records_added", "record_changed")
+_NEWS = ("revised", "records_added", "record_changed", "records_changed")
 _REPAIR = (
     "This is a repair run: a reviewer sent the last handoff back, with the comment under Notes from people. "
     "Correct the records, take no outside action, then `handoffs request`."
@@ -59,7 +59,7 @@ def _tell(event: Event, role: str) -> Iterator[str]:
         proposed = record["status"] == Status.PROPOSED
         if (proposed or record["kind"] not in REQUIREMENTS) and applies_to(record["roles"], role):
             deed = "proposed" if proposed else "added"
-            whose = "" if record["by_person"] else ", not in a person's words"
+            whose = "" if record["by_person"] or event.actor_kind == Event.By.SERVER else ", not in a person's words"
             name = f"{kind_name(record['kind'])} {record['ref']}"
             yield f"{event.actor} {deed} the {name}{whose}: {_start(record['text'])}"
     if event.type == "record_changed" and applies_to(data["roles"], role):
@@ -67,7 +67,10 @@ def _tell(event: Event, role: str) -> Iterator[str]:
         if data["verb"] == "answer":
             yield f"{event.actor} answered {data['ref']}: {_start(changed['fields']['answer'])}"
         elif data["verb"] not in ("supersede", "revise") and "status" in changed:
-            yield f"{data['ref']} is now {changed['status']}."
+            yield f"{data['ref']} {status_news(changed['status'])}."
+    if event.type == "records_changed" and applies_to(data["roles"], role):
+        each = "Each of " if len(data["refs"]) > 1 else ""
+        yield f"{each}{_some(data['refs'])} {status_news(data['set']['status'])}. {data['set']['problem']}"
 
 
 def _start(text: str) -> str:

@@ -1,6 +1,7 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import islice
+from typing import TypeVar
 
 from django.db.models import Q, QuerySet
 
@@ -9,9 +10,10 @@ from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import REQUIREMENTS, Kind, Status, ref_order
 from handoffs.rules.refusals import Refusal
 
+T = TypeVar("T")
 Links = dict[str, list[str]]
 # Under every SQLite build's limit on variables in one statement.
-_REFS_PER_QUERY = 900
+_KEYS_PER_QUERY = 900
 
 
 def get_record(task: Task, ref: str) -> Record:
@@ -21,12 +23,18 @@ def get_record(task: Task, ref: str) -> Record:
     return record
 
 
+def portions(keys: Iterable[T]) -> Iterator[list[T]]:
+    remaining = iter(keys)
+    while some := list(islice(remaining, _KEYS_PER_QUERY)):
+        yield some
+
+
 def by_ref(records: QuerySet[Record], refs: Iterable[str]) -> dict[str, Record]:
-    remaining = iter(set(refs))
-    found: dict[str, Record] = {}
-    while some := list(islice(remaining, _REFS_PER_QUERY)):
-        found |= {record.ref: record for record in records.filter(ref__in=some)}
-    return found
+    return {record.ref: record for some in portions(set(refs)) for record in records.filter(ref__in=some)}
+
+
+def live_of(task: Task, *kinds: Kind) -> QuerySet[Record]:
+    return task.records.filter(live=True, kind__in=kinds).defer("output").order_by("pk")
 
 
 def matching(task: Task, now: datetime, kind: str | None = None, status: str | None = None) -> QuerySet[Record]:
@@ -47,6 +55,16 @@ def requirements(task: Task) -> list[Record]:
 def open_questions(project_ids: Iterable[int], now: datetime) -> QuerySet[Record]:
     asking = Record.objects.filter(kind=Kind.QUESTION, status=Status.OPEN, due_at__gt=now)
     return asking.filter(task__project_id__in=project_ids).select_related("task__project").order_by("pk")
+
+
+def open_requests(project_ids: Iterable[int]) -> QuerySet[Record]:
+    asked = Record.objects.filter(kind=Kind.REQUEST, status=Status.OPEN, task__project_id__in=project_ids)
+    return asked.select_related("task__project").order_by("pk")
+
+
+def revision_url(request: Record) -> str:
+    """The page where a buyer turns a message into a revision."""
+    return f"{request.task.get_absolute_url()}requirements/edit/?message={request.ref}"
 
 
 def links_of(records: QuerySet[Record] | list[Record]) -> dict[int, Links]:
@@ -73,7 +91,17 @@ def fact_of(record: Record, links: Links, now: datetime) -> Fact:
         links=links,
         origin=record.origin,
         runs_before=record.runs_before,
+        problem=record.problem,
     )
+
+
+def facts_with_cited(task: Task, chosen: QuerySet[Record], now: datetime) -> dict[str, Fact]:
+    links = links_of(chosen)
+    facts = {record.ref: fact_of(record, links.get(record.pk, {}), now) for record in chosen}
+    cited = {ref for by_relation in links.values() for refs in by_relation.values() for ref in refs}
+    for ref, record in by_ref(task.records.defer("output"), cited - facts.keys()).items():
+        facts[ref] = fact_of(record, {}, now)
+    return facts
 
 
 def attempts(task: Task, slot: str, most: int) -> list[Record]:

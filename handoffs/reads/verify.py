@@ -9,10 +9,11 @@ from typing import Any
 from django.db.models import Count, Sum
 
 from handoffs.models import Event, Link, Step, Task
-from handoffs.reads.ledger import handoff_seal, record_content, run_seal, steps_digest, task_content
+from handoffs.reads.ledger import handoff_seal, record_content, run_seal, steps_digest, task_content, text_digest
 from handoffs.reads.snapshot import snapshot
+from handoffs.reads.sources import stored_bytes
 from handoffs.rules.chain import content_digest, event_hash
-from handoffs.rules.kinds import RETIRED
+from handoffs.rules.kinds import RETIRED, Kind
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,9 @@ class _Replay:
         self.records |= {record["ref"]: record for record in data.get("records", ())}
         self.links -= set(map(tuple, data.get("unlinked", ())))
         self.links |= set(map(tuple, data.get("linked", ())))
-        if event.type == "record_changed":
-            self.records[data["ref"]] |= data["set"]
+        if event.type in ("record_changed", "records_changed"):
+            for ref in data.get("refs") or [data["ref"]]:
+                self.records[ref] |= data["set"]
         elif event.type == "steps_added":
             self.steps.append(data)
         elif "handoff" in data:
@@ -94,6 +96,16 @@ def _compare_rows(task: Task, replay: _Replay) -> Iterator[str]:
             yield f"Handoff {handoff.number} differs from the ledger."
     yield from (f"Handoff {number} is missing." for number in replay.handoffs)
     yield from _compare_runs(task, replay)
+    yield from _compare_sources(task)
+
+
+def _compare_sources(task: Task) -> Iterator[str]:
+    for source in task.records.filter(kind=Kind.SOURCE).select_related("source_version").iterator(chunk_size=1):
+        version = getattr(source, "source_version", None)
+        if version is None or text_digest(version) != source.fields.get("text_digest"):
+            yield f"The text of document {source.ref} differs from the ledger."
+        if stored_bytes(source.fields.get("digest", "")) is None:
+            yield f"The file of document {source.ref} is missing or has been changed."
 
 
 def _compare_runs(task: Task, replay: _Replay) -> Iterator[str]:

@@ -22,6 +22,7 @@ class Fact:
     links: Mapping[str, Sequence[str]] = field(default_factory=dict)
     origin: str = ""  # the first ref in its line of replacements
     runs_before: int = 0
+    problem: str = ""  # why it has its status, in the server's words
 
     @property
     def live(self) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
+from handoffs.rules.comparison import compare
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.handover import MAX_BYTES, Handover, count_by_kind
-from handoffs.rules.kinds import Kind, Relation, Status, kind_name
+from handoffs.rules.kinds import MISSING, Kind, Relation, Status, kind_name
 from handoffs.rules.visible import hides_text, one_line
 
 BLOCKER = "essentials_over_budget"
@@ -18,6 +19,11 @@ _MOST_SERIOUS_FIRST = (
     "requirement_removed",
     "hidden_text",
     "budget_spent",
+    "stale_result",
+    "no_eligible_candidate",
+    "missing_source",
+    "unsupported_claim",
+    "needs_review",
     "repeats_failed_attempt",
     "stalled",
     "no_next_check",
@@ -29,6 +35,12 @@ _MOST_SERIOUS_FIRST = (
     "untested_hypothesis",
     "over_budget",
 )
+_CODES: dict[str, str] = {
+    Status.STALE: "stale_result",
+    Status.MISSING_SOURCE: "missing_source",
+    Status.UNSUPPORTED: "unsupported_claim",
+    Status.NEEDS_REVIEW: "needs_review",
+}
 
 
 class Finding(TypedDict):
@@ -104,7 +116,15 @@ def _about_task(brief: Brief, handover: Handover, circumstances: Circumstances) 
     elif hides_text(brief.role):
         yield _finding("hidden_text", None, "The role's name holds invisible characters, now written out.")
 
+    if compare(brief.facts).none_eligible:
+        yield _finding("no_eligible_candidate", None, "No candidate is known to meet every rule. None was relaxed.")
+
     own = brief.own()
+    # A missing document that a claim cites is reported with that claim.
+    cited = {fact.fields.get("source") for fact in own if fact.status == Status.MISSING_SOURCE}
+    for fact in own:
+        if fact.kind == Kind.SOURCE and fact.status in MISSING and fact.text not in cited:
+            yield _finding("missing_source", fact.ref, f"{_quoted(fact)}: {fact.problem or 'It was withdrawn.'}")
     if not any(fact.kind == Kind.GOAL for fact in own):
         yield _finding("no_goal", None, "The run would not know what it is working towards.")
     if not any(fact.suggested for fact in own):
@@ -120,6 +140,9 @@ def _about_record(fact: Fact, brief: Brief, circumstances: Circumstances) -> Ite
     if fact.status == Status.PROPOSED:
         text = f"No person has confirmed the {kind_name(fact.kind)} {_quoted(fact)}"
         yield _finding("proposed_requirement", fact.ref, text)
+    elif fact.status in _CODES and fact.kind != Kind.SOURCE:
+        document = f" ({one_line(fact.fields['source'])})" if fact.fields.get("source") else ""
+        yield _finding(_CODES[fact.status], fact.ref, f"{_quoted(fact)}{document}: {fact.problem}")
     elif fact.status == Status.CHANGED:
         yield _finding("file_changed", fact.ref, f"{one_line(fact.fields['path'])} has changed since it was recorded.")
     elif fact.kind == Kind.OBSERVATION and fact.status == Status.EXPIRED:

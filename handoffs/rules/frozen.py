@@ -7,7 +7,7 @@ from typing import Any
 from handoffs.rules.facts import Fact
 from handoffs.rules.findings import Finding, blocker_in, identities
 from handoffs.rules.handover import Handover
-from handoffs.rules.kinds import Status, kind_name
+from handoffs.rules.kinds import kind_name, status_news
 from handoffs.rules.sections import Entry, Section
 
 
@@ -47,7 +47,7 @@ def why_stale(frozen: Frozen, revision: int, handover: Handover, findings: Seque
     for entry in frozen.shown:
         now = present[entry.fact.ref]
         if now.fact.status != entry.fact.status:
-            return f"{entry.fact.ref} is now {'replaced' if now.fact.status == Status.SUPERSEDED else now.fact.status}."
+            return f"{entry.fact.ref} {status_news(now.fact.status)}."
         if now.line != entry.line:
             return f"{entry.fact.ref} changed."
     known, shown = frozen.refs, {entry.fact.ref for entry in frozen.shown}

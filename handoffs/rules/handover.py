@@ -1,12 +1,15 @@
 """The handover: a pure function of the records, the agent role and the budget."""
 
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import accumulate
 
 from handoffs.rules import budget
+from handoffs.rules.comparison import fields_of
 from handoffs.rules.facts import Brief
 from handoffs.rules.fitting import Ruler, Size, fit
 from handoffs.rules.kinds import Kind, kind_name, ref_order
@@ -22,6 +25,8 @@ _CLOSING = (
     "To read a record whole: handoffs show REF. To search the history: handoffs search WORDS.",
     "Read the evidence before you accept an explanation. You are free to choose another check.",
 )
+# The list is never cut to fit, so what agents add to it is bounded.
+_OTHER_FIELDS_CHARACTERS = 300
 _KIND_ORDER: dict[str, int] = {kind: place for place, kind in enumerate(Kind)}
 _SECTION_ORDER = {section: place for place, section in enumerate(Section)}
 
@@ -53,13 +58,14 @@ def digest_of(text: str) -> str:
 def compose(brief: Brief) -> Handover:
     entries = sorted(entries_of(brief), key=_place)
     ruler = Ruler(brief.facts)
+    lines = partial(_lines, brief, _fields_line(brief))
     limit = Size(brief.max_tokens, MAX_BYTES)
     essential = [entry for entry in entries if entry.essential]
     optional = [entry for entry in entries if not entry.essential]
     # Room is kept for the longest count of what is left out, so that the count itself always fits.
-    floor = ruler.size(*_lines(brief, essential, optional))
+    floor = ruler.size(*lines(essential, optional))
 
-    if sum(len(entry.line) for entry in entries) <= MAX_BYTES and ruler.size(*_lines(brief, entries, [])).within(limit):
+    if sum(len(entry.line) for entry in entries) <= MAX_BYTES and ruler.size(*lines(entries, [])).within(limit):
         shown, left_out = entries, []
     elif floor.within(limit):
         headed = {entry.section for entry in essential}
@@ -68,7 +74,7 @@ def compose(brief: Brief) -> Handover:
         left_out = [entry for entry in optional if entry.fact.ref not in kept]
     else:
         return Handover("", essential, optional, floor)
-    return Handover("".join(f"{line}\n" for line in _lines(brief, shown, left_out)), shown, left_out, floor)
+    return Handover("".join(f"{line}\n" for line in lines(shown, left_out)), shown, left_out, floor)
 
 
 def count_by_kind(entries: Iterable[Entry]) -> str:
@@ -80,12 +86,23 @@ def _place(entry: Entry) -> tuple[int, int, tuple[str, int]]:
     return _SECTION_ORDER[entry.section], _KIND_ORDER[entry.fact.kind], ref_order(entry.fact.ref)
 
 
-def _lines(brief: Brief, shown: Sequence[Entry], left_out: Sequence[Entry]) -> list[str]:
+def _fields_line(brief: Brief) -> str:
+    ruled, others = fields_of(brief.facts)
+    room = sum(total <= _OTHER_FIELDS_CHARACTERS for total in accumulate(len(field) + 4 for field in others))
+    if not (named := ", ".join(json.dumps(field, ensure_ascii=False) for field in [*ruled, *others[:room]])):
+        return ""
+    more = f" and {len(others) - room} more" if room < len(others) else ""
+    return one_line(f"Fields for claims: {named}{more}. To compare the candidates: handoffs compare.")
+
+
+def _lines(brief: Brief, fields: str, shown: Sequence[Entry], left_out: Sequence[Entry]) -> list[str]:
     role = "" if brief.role == "main" else f" Role: {one_line(brief.role)}."
     lines = [f"Task {brief.task}, revision {brief.revision}.{role}"]
     for section in Section:
         if records := [entry.line for entry in shown if entry.section == section]:
             lines += [section.value, *records]
+        if section == Section.CRITERIA and fields:
+            lines.append(fields)
         if section == Section.CRITERIA and brief.check_command:
             lines.append(f"Agreed check: {one_line(brief.check_command)}")
         if section == Section.PERMISSIONS:

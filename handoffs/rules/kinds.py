@@ -9,10 +9,15 @@ class Kind(StrEnum):
     CRITERION = "criterion"
     CONSTRAINT = "constraint"
     PERMISSION = "permission"
+    ACTION = "action"
+    REQUEST = "request"
     QUESTION = "question"
     NEXT_CHECK = "next_check"
     WORK = "work"
     DECISION = "decision"
+    RESULT = "result"
+    SOURCE = "source"
+    CLAIM = "claim"
     OBSERVATION = "observation"
     CHECK = "check"
     HYPOTHESIS = "hypothesis"
@@ -32,8 +37,29 @@ class Status(StrEnum):
     DEFAULTED = "defaulted"
     EXPIRED = "expired"
     CHANGED = "changed"
+    UNSUPPORTED = "unsupported"
+    NEEDS_REVIEW = "needs_review"
+    MISSING_SOURCE = "missing_source"
+    WITHDRAWN = "withdrawn"
+    STALE = "stale"
+    AWAITING_APPROVAL = "awaiting_approval"
+    APPROVED = "approved"
+    DECLINED = "declined"
+    REFUSED = "refused"
+    ISSUED = "issued"
+    UNKNOWN = "unknown"
+    FAILED = "failed"
+    REJECTED = "rejected"
     SUPERSEDED = "superseded"
     CLOSED = "closed"
+
+
+class Basis(StrEnum):
+    """How a claim was arrived at."""
+
+    STATED = "stated"
+    CALCULATED = "calculated"
+    ASSUMED = "assumed"
 
 
 class Relation(StrEnum):
@@ -43,22 +69,33 @@ class Relation(StrEnum):
     SEPARATES = "separates"
     NEEDS = "needs"
     EVIDENCE = "evidence"
+    CITES = "cites"
 
 
 REQUIREMENTS = frozenset({Kind.GOAL, Kind.CRITERION, Kind.CONSTRAINT, Kind.PERMISSION})
+# What a result answers to, unless it lists what it rests on.
+TERMS = REQUIREMENTS - {Kind.PERMISSION}
 # A guess, a plan or a wish proves nothing, so none can be cited for or against anything.
-NOT_EVIDENCE = frozenset({Kind.HYPOTHESIS, Kind.NEXT_CHECK, *REQUIREMENTS})
-RETIRED = frozenset({Status.SUPERSEDED, Status.CLOSED})
+NOT_EVIDENCE = frozenset({Kind.HYPOTHESIS, Kind.NEXT_CHECK, Kind.REQUEST, *REQUIREMENTS})
+RETIRED = frozenset({Status.SUPERSEDED, Status.CLOSED, Status.REJECTED})
+# Of a source, or of a claim that cites it.
+MISSING = frozenset({Status.WITHDRAWN, Status.MISSING_SOURCE})
+DOUBTFUL = frozenset({Status.UNSUPPORTED, Status.NEEDS_REVIEW, Status.MISSING_SOURCE})
 
 PREFIXES: dict[str, str] = {
     Kind.GOAL: "G",
     Kind.CRITERION: "R",
     Kind.CONSTRAINT: "C",
     Kind.PERMISSION: "P",
+    Kind.ACTION: "A",
+    Kind.REQUEST: "U",
     Kind.QUESTION: "Q",
     Kind.NEXT_CHECK: "N",
     Kind.WORK: "W",
     Kind.DECISION: "D",
+    Kind.RESULT: "X",
+    Kind.SOURCE: "S",
+    Kind.CLAIM: "L",
     Kind.OBSERVATION: "O",
     Kind.CHECK: "K",
     Kind.HYPOTHESIS: "H",
@@ -66,7 +103,12 @@ PREFIXES: dict[str, str] = {
     Kind.NOTE: "M",
 }
 
-_NAMES: dict[str, str] = {Kind.NEXT_CHECK: "next check", Kind.WORK: "work item"}
+_NAMES: dict[str, str] = {Kind.NEXT_CHECK: "next check", Kind.WORK: "work item", Kind.SOURCE: "document"}
+_NEWS: dict[str, str] = {
+    Status.SUPERSEDED: "is now replaced",
+    Status.NEEDS_REVIEW: "now needs a review",
+    Status.MISSING_SOURCE: "now has no readable source",
+}
 _PLURALS: dict[str, str] = {Kind.CRITERION: "criteria", Kind.HYPOTHESIS: "hypotheses"}
 
 
@@ -75,12 +117,17 @@ def kind_name(kind: str, count: int = 1) -> str:
     return name if count == 1 else _PLURALS.get(kind, f"{name}s")
 
 
+def status_news(status: str) -> str:
+    """The end of a sentence that starts with a record."""
+    return _NEWS.get(status, f"is now {status.replace('_', ' ')}")
+
+
 def first_status(kind: str, waiting_on: str | None = None) -> Status:
     if kind in REQUIREMENTS:
         return Status.PROPOSED
     if kind == Kind.WORK and waiting_on:
         return Status.BLOCKED
-    return Status.OPEN if kind in (Kind.WORK, Kind.QUESTION, Kind.HYPOTHESIS) else Status.CURRENT
+    return Status.OPEN if kind in (Kind.WORK, Kind.QUESTION, Kind.HYPOTHESIS, Kind.REQUEST) else Status.CURRENT
 
 
 def ref_order(ref: str) -> tuple[str, int]:

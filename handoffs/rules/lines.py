@@ -5,8 +5,10 @@ Who wrote a record, and what people decided about it, stand before its text. Not
 
 from collections.abc import Callable, Iterable
 
+from handoffs.rules.comparison import value_of
+from handoffs.rules.dependencies import trouble
 from handoffs.rules.facts import Brief, Fact
-from handoffs.rules.kinds import REQUIREMENTS, Kind, Relation, Status, ref_order
+from handoffs.rules.kinds import DOUBTFUL, REQUIREMENTS, Basis, Kind, Relation, Status, ref_order
 from handoffs.rules.visible import one_line
 
 AGENT_TEXT_LIMIT = 400
@@ -21,6 +23,8 @@ def line_of(fact: Fact, brief: Brief) -> str:
     labels, details = _PARTS.get(fact.kind, _plain)(fact, brief)
     if basis := fact.linked(Relation.DEPENDS_ON):
         labels.append(f"rests on {_cite(basis, brief)}")
+    if fact.problem:
+        labels.append(fact.problem[0].lower() + fact.problem[1:].rstrip("."))
     labels.append(_author(fact))
     if fact.fields.get("agent_details"):
         labels.append("details by agent")
@@ -53,6 +57,8 @@ def _assemble(fact: Fact, labels: list[str], parts: list[str]) -> str:
 
 
 def _author(fact: Fact) -> str:
+    if fact.fields.get("raised") and not fact.person:
+        return "by Handoffs"
     return f"by {fact.person}" if fact.person else "imported" if fact.imported else "agent"
 
 
@@ -70,13 +76,19 @@ def _named(fact: Fact, **names: str) -> list[str]:
 
 def _cite(refs: Iterable[str], brief: Brief) -> str:
     ordered = sorted(refs, key=ref_order)
-    shown = [
-        ref
-        if brief.facts[ref].citable and brief.facts[ref].status != Status.EXPIRED
-        else f"{ref} ({brief.facts[ref].status})"
-        for ref in ordered[:_MOST_REFS]
-    ]
+    shown = [f"{ref} ({caveat})" if (caveat := _caveat(brief.facts[ref])) else ref for ref in ordered[:_MOST_REFS]]
     return ", ".join(shown) + (f" and {len(ordered) - _MOST_REFS} more" if len(ordered) > _MOST_REFS else "")
+
+
+def _caveat(fact: Fact) -> str:
+    unsound = fact.kind != Kind.HYPOTHESIS and trouble(fact.kind, fact.status)
+    if unsound or not fact.citable or fact.status in (Status.EXPIRED, Status.UNSUPPORTED):
+        return _status(fact)
+    return Basis.ASSUMED if fact.fields.get("basis") == Basis.ASSUMED else ""
+
+
+def _status(fact: Fact) -> str:
+    return fact.status.replace("_", " ")
 
 
 def _links(fact: Fact, brief: Brief, **names: str) -> list[str]:
@@ -84,7 +96,7 @@ def _links(fact: Fact, brief: Brief, **names: str) -> list[str]:
 
 
 def _plain(fact: Fact, brief: Brief) -> LabelsAndDetails:
-    return [], _named(fact, why="Why")
+    return ["standing rule"] if fact.fields.get("standing") else [], _named(fact, why="Why")
 
 
 def _observation(fact: Fact, brief: Brief) -> LabelsAndDetails:
@@ -92,7 +104,49 @@ def _observation(fact: Fact, brief: Brief) -> LabelsAndDetails:
     if checker := fact.fields.get("rechecked_by"):
         seen = f"rechecked {fact.fields['seen_at'][:10]} by {checker}"
     labels = ["expired, check again", seen] if fact.status == Status.EXPIRED else [seen]
-    return labels, _named(fact, quote="Quote", locator="At")
+    return [*_doubt(fact), *labels, *_links(fact, brief, cites="in")], _quotation(fact)
+
+
+def _doubt(fact: Fact) -> list[str]:
+    return [_status(fact)] if fact.status in DOUBTFUL else []
+
+
+def _quotation(fact: Fact) -> list[str]:
+    place = {"found_at": "At"} if fact.fields.get("found_at") else {"locator": "At"}
+    return _named(fact, quote="Quote", **place)
+
+
+def _claim(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    fields = fact.fields
+    basis = "attested" if fields.get("attested") else fields["basis"]
+    labels = [*_doubt(fact), *(_links(fact, brief, cites=f"{basis} in") or [basis])]
+    if confirmer := fields.get("confirmed_by"):
+        labels.append(f"confirmed by {confirmer}")
+    cell = ", ".join(fields[name] for name in ("subject", "field") if fields.get(name))
+    if (value := value_of(fact)) is not None:
+        cell = f"{cell} = {value}".removeprefix(" = ")
+    return labels, [*([_detail(fact, cell)] if cell else []), *_quotation(fact), *_named(fact, attested="How")]
+
+
+def _source(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    labels = [f"document, version {fact.fields['version']}"]
+    if fact.status == Status.WITHDRAWN:
+        labels.append("withdrawn")
+    elif fact.fields.get("unread"):
+        labels.append("has parts without text")
+    return labels, []
+
+
+def _result(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    standing = "stale result, to be replaced" if fact.status == Status.STALE else "result"
+    labels = [standing, f"made for revision {fact.fields['revision']}"]
+    if accepter := fact.fields.get("accepted_by"):
+        labels.append(f"accepted by {accepter}")
+    return labels, _named(fact, selects="Selects")
+
+
+def _request(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    return ["a message; the requirements stand until a revision changes them"], []
 
 
 def _hypothesis(fact: Fact, brief: Brief) -> LabelsAndDetails:
@@ -162,6 +216,10 @@ def _file(fact: Fact, brief: Brief) -> LabelsAndDetails:
 
 
 _PARTS: dict[str, Callable[[Fact, Brief], LabelsAndDetails]] = {
+    Kind.REQUEST: _request,
+    Kind.RESULT: _result,
+    Kind.SOURCE: _source,
+    Kind.CLAIM: _claim,
     Kind.OBSERVATION: _observation,
     Kind.HYPOTHESIS: _hypothesis,
     Kind.NEXT_CHECK: _next_check,

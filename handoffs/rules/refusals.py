@@ -5,6 +5,7 @@ from typing import Any
 _HTTP_STATUS = {
     "unauthenticated": 401,
     "forbidden": 403,
+    "not_permitted": 403,
     "not_found": 404,
     "method_not_allowed": 405,
     "too_large": 413,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from handoffs.rules.facts import Brief, Fact, applies_to
-from handoffs.rules.kinds import Kind, Relation, Status
+from handoffs.rules.kinds import DOUBTFUL, MISSING, Basis, Kind, Relation, Status
 from handoffs.rules.lines import line_of
 
 
@@ -20,13 +20,14 @@ class Section(StrEnum):
     QUESTIONS = "Open questions"
     BLOCKED = "Blocked and waiting work"
     NOT_IN_FORCE = "Asked for, not in force"
+    OUT_OF_DATE = "Stale results and missing sources"
     PEOPLES_NOTES = "Notes from people"
     PINNED = "Pinned"
     NEXT_CHECK = "Suggested next check"
     WORK = "Open work"
     DECISIONS = "Decisions and answered questions"
     EVIDENCE = "Evidence"
-    NOT_FACTS = "Not facts: hypotheses and defaults"
+    NOT_FACTS = "Not facts: hypotheses, assumptions and defaults"
     BACKGROUND = "Finished work, files and notes"
 
 
@@ -37,10 +38,14 @@ _BY_KIND: dict[str, Section] = {
     Kind.CRITERION: Section.CRITERIA,
     Kind.CONSTRAINT: Section.CONSTRAINTS,
     Kind.PERMISSION: Section.PERMISSIONS,
+    Kind.REQUEST: Section.NOT_IN_FORCE,
     Kind.QUESTION: Section.QUESTIONS,
     Kind.NEXT_CHECK: Section.NEXT_CHECK,
     Kind.WORK: Section.WORK,
     Kind.DECISION: Section.DECISIONS,
+    Kind.RESULT: Section.EVIDENCE,
+    Kind.SOURCE: Section.EVIDENCE,
+    Kind.CLAIM: Section.EVIDENCE,
     Kind.OBSERVATION: Section.EVIDENCE,
     Kind.CHECK: Section.EVIDENCE,
     Kind.HYPOTHESIS: Section.NOT_FACTS,
@@ -52,6 +57,8 @@ _BY_STATUS: dict[str, Section] = {
     Status.DONE: Section.BACKGROUND,
     Status.ANSWERED: Section.DECISIONS,
     Status.DEFAULTED: Section.NOT_FACTS,
+    Status.STALE: Section.OUT_OF_DATE,
+    **dict.fromkeys(DOUBTFUL, Section.NOT_FACTS),
 }
 _DEEPEST = 12
 _WILDCARD = re.compile(r"[*?\[]")
@@ -97,7 +104,10 @@ def _section(fact: Fact, has_goal: bool) -> Section:
         return Section.NOT_IN_FORCE
     if fact.kind == Kind.NOTE and fact.person:
         return Section.PEOPLES_NOTES
-    section = _BY_STATUS.get(fact.status) or _BY_KIND[fact.kind]
+    if fact.kind == Kind.SOURCE and fact.status in MISSING:
+        return Section.OUT_OF_DATE
+    assumed = fact.fields.get("basis") == Basis.ASSUMED
+    section = Section.NOT_FACTS if assumed else _BY_STATUS.get(fact.status) or _BY_KIND[fact.kind]
     return Section.PINNED if fact.pinned and fact.live and section in OPTIONAL else section
 
 
@@ -127,9 +137,9 @@ def _root(pattern: str) -> tuple[str, ...]:
 
 
 def _rank(fact: Fact, focus: _Focus) -> int:
-    if fact.person or fact.fields.get("answered_by") or fact.fields.get("judged_by"):
+    if fact.person or any(map(fact.fields.get, ("answered_by", "judged_by", "confirmed_by"))):
         return 0
-    if focus.holds(fact):
+    if focus.holds(fact) or fact.kind == Kind.RESULT or fact.fields.get("raised"):
         return 1
     # A failed attempt that is cut gets tried again.
     if fact.live and (fact.kind == Kind.CHECK or fact.status == Status.REFUTED):

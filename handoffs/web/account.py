@@ -72,6 +72,6 @@ def set_policy(request: HttpRequest, project: int) -> HttpResponse:
     actor = actors_of(request).get(project)
     if actor is None:
         raise Refusal("not_found", "There is no such project.")
-    projects.set_policy(actor, parse(ProjectPatch, {"review": request.POST.get("review")}))
+    projects.edit(actor, parse(ProjectPatch, {"review": request.POST.get("review")}))
     messages.success(request, "The project's review policy is saved.")
     return redirect("account")

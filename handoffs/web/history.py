@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from handoffs.models import Event
-from handoffs.rules.kinds import kind_name
+from handoffs.rules.kinds import kind_name, status_news
 
 Data = dict[str, Any]
 _VERBS = {
@@ -22,6 +22,10 @@ _VERBS = {
     "thin_out": "left {ref} citing only its latest attempts",
     "overdue": "found {ref} past its date",
     "compare": "found the file {ref} {status}",
+    "accept": "accepted the result {ref}",
+    "withdraw": "withdrew the document {ref}",
+    "restore": "brought back the document {ref}",
+    "settle": "answered the message {ref} with a revision",
     "revise": "made the requirement {ref} {status}",
 }
 _SETTINGS = {"title": "title", "review": "review policy", "handover_tokens": "handover's size"}
@@ -39,6 +43,8 @@ def _because(words: str, reason: str) -> str:
 
 def _added(data: Data) -> str:
     records = data["records"]
+    if len(records) == 1 and records[0]["status"] == "rejected":
+        return f"filed the result {records[0]['ref']}, which was refused. {records[0]['problem']}"
     if len(records) == 1:
         return _because(f"added the {kind_name(records[0]['kind'])} {records[0]['ref']}", records[0]["text"])
     counts = Counter(record["kind"] for record in records)
@@ -47,6 +53,12 @@ def _added(data: Data) -> str:
 
 def _changed(data: Data) -> str:
     return _VERBS.get(data["verb"], "changed {ref}").format(ref=data["ref"], status=data["set"].get("status"))
+
+
+def _flagged(data: Data) -> str:
+    refs = data["refs"]
+    named = refs[0] if len(refs) == 1 else f"Each of {', '.join(refs) if len(refs) <= 10 else f'{len(refs)} records'}"
+    return f"{named} {status_news(data['set']['status'])}. {data['set']['problem']}"
 
 
 def _approved(data: Data) -> str:
@@ -70,6 +82,7 @@ _SENTENCES: dict[str, Callable[[Data], str]] = {
     "revised": lambda data: f"made revision {data['task']['revision']} (asked by {data['source'][:300]})",
     "records_added": _added,
     "record_changed": _changed,
+    "records_changed": _flagged,
     "workspace_seen": lambda data: f"reported the workspace at commit {data['state'].partition(':')[0][:12] or 'none'}",
     "stall_dismissed": lambda data: "dismissed the stall",
     "handoff_frozen": lambda data: f"Handoff {data['number']} was frozen",

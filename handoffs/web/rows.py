@@ -15,6 +15,7 @@ _RULES = "What the run must achieve and keep to"
 _GROUPS = {
     _RULES: (Section.GOAL, Section.CRITERIA, Section.CONSTRAINTS, Section.PERMISSIONS),
     "Asked for, not in force": (Section.NOT_IN_FORCE,),
+    "Out of date or missing": (Section.OUT_OF_DATE,),
     "Notes from people, and pinned records": (Section.PEOPLES_NOTES, Section.PINNED),
     "Next check": (Section.NEXT_CHECK,),
     "Observed": (Section.EVIDENCE,),

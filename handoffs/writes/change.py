@@ -1,15 +1,20 @@
 """One write in progress: the locked task, who is changing it, and the events that it will append."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db import transaction
+
 from handoffs.models import Event, Job, Run, Task
-from handoffs.reads.actors import Actor
+from handoffs.reads.actors import SERVER, Actor
 from handoffs.reads.ledger import task_content
 from handoffs.rules.chain import canonical, content_digest, event_hash
+from handoffs.rules.dependencies import Cause
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import TaskState
 
@@ -34,7 +39,33 @@ class Change:
     jobs: list[Job] = field(default_factory=list)
     news: set[str] = field(default_factory=set)  # the agent roles that this write has something new for
     unchecked: bool = False  # whether open handoffs have yet to be compared with what was changed
+    shaken: dict[str, Cause] = field(default_factory=dict)  # records whose dependents have yet to be looked at
+    invalidated: list[str] = field(default_factory=list)  # the dependents that were made stale or reopened
+    recompare: bool = False  # whether the comparison of candidates may have changed
+    signing_off: bool = False  # whether a run's work is over, so that nothing more is to be expected of it
     discard: bool = False
+
+    @contextmanager
+    def as_server(self) -> Iterator[None]:
+        """For what follows by rule, and is not the caller's own word."""
+        actor, self.actor = self.actor, SERVER
+        try:
+            yield
+        finally:
+            self.actor = actor
+
+    @contextmanager
+    def tentatively(self) -> Iterator[None]:
+        """A refusal undoes what was done inside, and leaves the write free to record something else."""
+        columns = {column.attname: deepcopy(getattr(self.task, column.attname)) for column in Task._meta.fields}
+        pending = {name: copy(getattr(self, name)) for name in ("events", "jobs", "news", "shaken", "invalidated")}
+        try:
+            with transaction.atomic():
+                yield
+        except Refusal:
+            vars(self.task).update(columns)
+            vars(self).update(pending)
+            raise
 
     def log(self, type: str, **data: Any) -> None:
         """Every change is logged before anything reads the handover, which is remembered by `state_hash`."""

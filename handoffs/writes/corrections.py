@@ -22,6 +22,7 @@ def reword(change: Change, ref: str, given: Wording) -> Reply:
     if old.status == Status.ANSWERED:
         raise Refusal("wrong_state", f"{old.ref} was answered as it is worded. Close it, and ask a new question.")
     kept = {column: getattr(old, column) for column in ("fields", "paths", "roles", "due_at", "pinned", "slot")}
+    kept["problem"] = old.problem
     if old.kind == Kind.WORK:
         kept["fields"] = {"progress_by": old.author if old.by_person else "", **old.fields}
     if not old.by_person and (old.paths or any(map(old.fields.get, _DETAILS))):
@@ -56,5 +57,7 @@ def _correctable(change: Change, ref: str) -> Record:
     record = records.get_record(change.task, ref)
     if record.kind == Kind.CHECK:
         raise Refusal("wrong_state", f"{record.ref} is what a command printed, and stays as it is. It can be closed.")
+    if record.kind in (Kind.SOURCE, Kind.REQUEST, Kind.ACTION):
+        raise Refusal("wrong_state", f"The {kind_name(record.kind)} {record.ref} stays as it was sent.")
     drafts.require_retirable(record, by_person=True)
     return record

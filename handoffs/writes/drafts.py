@@ -1,6 +1,7 @@
 """Turns drafts into records: checks what they cite, and retires what they replace."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from handoffs.models import Link, Record
 from handoffs.reads import records
@@ -8,6 +9,7 @@ from handoffs.reads.tasks import declared_role
 from handoffs.rules.kinds import (
     NOT_EVIDENCE,
     REQUIREMENTS,
+    Basis,
     Kind,
     Relation,
     Status,
@@ -18,9 +20,9 @@ from handoffs.rules.kinds import (
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.rules.times import parse_time, stamp
 from handoffs.rules.visible import without_colour
-from handoffs.writes import attempts, rows
+from handoffs.writes import attempts, claims, rows
 from handoffs.writes.change import Change
-from handoffs.writes.schemas.records import Check, Draft, File, Observation, Question
+from handoffs.writes.schemas.records import Check, Claim, Draft, File, Observation, Question
 
 _LAST_LINE = 160
 _NEVER_DISPLACED = (Status.DONE, Status.PROPOSED)
@@ -56,6 +58,15 @@ def save(
     return batch.created
 
 
+def raise_record(change: Change, draft: Draft, slot: str, **fields: Any) -> Record:
+    """One that the server writes itself, and finds again by its slot."""
+    with change.as_server():
+        record = _Batch(change, [draft], in_force=False, as_person=False).add(draft, "")
+        record.slot, record.fields = slot, record.fields | fields
+        rows.insert(change, [record], [])
+    return record
+
+
 def link(record: Record, relation: Relation, target: Record | None, ref: str, field: str) -> Link:
     if target is None:
         raise Invalid({field: f"This task has no record {ref}."})
@@ -65,6 +76,8 @@ def link(record: Record, relation: Relation, target: Record | None, ref: str, fi
         raise Invalid({field: f"The {kind_name(target.kind)} {ref} is not evidence. Cite a check or an observation."})
     if relation in _PROOF and target.kind == Kind.QUESTION and target.status != Status.ANSWERED:
         raise Invalid({field: f"Nobody has answered {ref}, so it is not evidence. Cite a check or an observation."})
+    if relation in _PROOF and relation != Relation.EVIDENCE and target.fields.get("basis") == Basis.ASSUMED:
+        raise Invalid({field: f"{ref} is an assumption, so it is not evidence. Cite a check or an observation."})
     return Link(record=record, relation=relation, target=target)
 
 
@@ -74,6 +87,8 @@ def require_retirable(record: Record, *, by_person: bool) -> None:
     if record.kind in REQUIREMENTS and record.status == Status.CURRENT:
         code = "wrong_state" if by_person else "forbidden"
         raise Refusal(code, f"{record.ref} is a requirement in force. Only a person's revision changes it.")
+    if record.kind == Kind.SOURCE and record.status != Status.WITHDRAWN:
+        raise Refusal("wrong_state", f"{record.ref} is a document. Upload a new version of it, or withdraw it.")
     rows.require_own(record, by_person=by_person)
 
 
@@ -83,6 +98,7 @@ class _Batch:
         self.created: list[Record] = []
         self.links: list[Link] = []
         self.replaced: dict[str, tuple[Record, Record]] = {}
+        self.examiner = claims.Examiner(change)
         stored = change.task.records.defer("output")
         self.known = records.by_ref(stored, (ref for draft in drafts for ref in _refs_named(draft)))
         self.holders: dict[str, list[Record]] = {}
@@ -108,6 +124,9 @@ class _Batch:
                 if self._displaces(record, old):
                     self._replace(old, record)
             self.holders[record.slot] = [*holders, record]
+        if isinstance(draft, Claim) or (isinstance(draft, Observation) and draft.source):
+            inputs = [self.known[ref] for ref in draft.depends_on]
+            self.links += claims.examine_new(self.examiner, record, inputs, place)
         self.known[record.ref] = record
         self.created.append(record)
         return record

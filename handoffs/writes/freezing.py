@@ -11,6 +11,7 @@ from handoffs.rules.findings import identities
 from handoffs.rules.frozen import dump_entries
 from handoffs.rules.policy import waiver
 from handoffs.rules.states import HandoffStatus, TaskState
+from handoffs.writes import consequences
 from handoffs.writes.change import Change
 
 
@@ -33,6 +34,7 @@ def occasion_after(last: Handoff | None) -> Occasion:
 
 def freeze(change: Change, role: str, occasion: Occasion | None = None, *, for_person: bool = False) -> Handoff:
     task = change.task
+    consequences.settle(change)
     previous = handoffs.latest(task, role)
     replaces = previous if previous and previous.status == HandoffStatus.STALE else None
     occasion = occasion or occasion_after(previous)
@@ -100,6 +102,7 @@ def mark_stale(change: Change, handoff: Handoff, reason: str) -> None:
 
 def check_open_handoffs(change: Change) -> None:
     """In the same transaction as the change, so that no approval or start can slip in between."""
+    consequences.settle(change)
     if not change.unchecked:
         return
     change.unchecked = False

@@ -38,6 +38,7 @@ def ask(change: Change, asked: HandoffRequest) -> tuple[Handoff, bool]:
         advice="It can ask for its own handoff, or a lead can force one.",
     )
     occasion = freezing.Occasion(asked.reason, change.actor.name, workspaces.keep(change, asked.workspace))
+    change.signing_off = change.recompare = True
     freezing.check_open_handoffs(change)
     current = present_under_lock(task, role, change.now).handover
     # A blocked handoff cannot be approved, so the run stays live: it may be able to mend it.

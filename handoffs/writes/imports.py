@@ -3,7 +3,7 @@
 from handoffs.rules import access
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.refusals import Invalid
-from handoffs.writes import drafts, handoffs, rows, tasks
+from handoffs.writes import drafts, handoffs, inheritance, rows, tasks
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import creation, write
 from handoffs.writes.schemas.runs import HandoffRequest
@@ -14,6 +14,7 @@ from handoffs.writes.schemas.tasks import Import
 def into_new_task(change: Change, file: Import) -> Reply:
     goal = next((draft.text for draft in file.records if draft.kind == "goal"), None)
     tasks.establish(change, goal or file.title or file.name, repository=file.repository)
+    inheritance.inherit(change)
     return _take_in(change, file)
 
 
@@ -24,6 +25,8 @@ def into_task(change: Change, file: Import) -> Reply:
 
 def _take_in(change: Change, file: Import) -> Reply:
     """Whoever uploads a file, its words are not theirs: they have an agent's standing, and its rules are proposals."""
+    if results := [at for at, draft in enumerate(file.records) if draft.kind == "result"]:
+        raise Invalid({f"records.{results[0]}.kind": "A result cannot be imported. Import it as a note."})
     change.task.imported = {"name": file.name, "missing": file.missing}
     change.log("imported", title=file.title, **change.task.imported)
     saved = drafts.save(change, file.records, place="records.{}.", imported=True)

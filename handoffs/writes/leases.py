@@ -42,6 +42,7 @@ def end(change: Change, run: Run, reason: str, *, by_stop: bool = False) -> None
     run.cut_off = run != change.run
     run.save(update_fields=["ended_at", "end_reason", "ended_by_stop", "cut_off"])
     change.log("run_ended", run=run.key, run_number=run.number, reason=reason, run_seal=run_seal(run))
+    change.signing_off = change.recompare = True
 
 
 def run_to_replace(change: Change, role: str, *, even_if_live: bool, advice: str) -> Run | None:

@@ -3,8 +3,8 @@
 import json
 import logging
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Concatenate, ParamSpec
@@ -82,7 +82,7 @@ def creation(
 
 def _commit(caller: Caller, task_key: str | None, right: Right, fenced: bool, rule: Callable[[Change], Reply]) -> Reply:
     outcome: Reply | RecordedRefusal
-    with _turn(), transaction.atomic():
+    with together():
         task = _blank_task(caller.actor) if task_key is None else lock_task(caller.actor, task_key)
         caller.actor.require(right)
         if replayed := _replay(caller):
@@ -108,6 +108,13 @@ def _commit(caller: Caller, task_key: str | None, right: Right, fenced: bool, ru
     return outcome
 
 
+@contextmanager
+def together() -> Iterator[None]:
+    """One transaction, which may hold writes to several tasks."""
+    with _turn(), transaction.atomic():
+        yield
+
+
 def _turn() -> AbstractContextManager[object]:
     return _sqlite_turn if connection.vendor == "sqlite" else nullcontext()
 
@@ -118,9 +125,13 @@ def lock_task(actor: Actor, key: str) -> Task:
     return tasks.one_of(visible.select_for_update(of=["self"], no_key=True), key)
 
 
+def lock_project(actor: Actor) -> Project:
+    return Project.objects.select_for_update(no_key=True).get(pk=actor.project_id)
+
+
 def _blank_task(actor: Actor) -> Task:
     """With no task to lock yet, the project's lock makes a retried creation happen once."""
-    return Task(project=Project.objects.select_for_update(no_key=True).get(pk=actor.project_id))
+    return Task(project=lock_project(actor))
 
 
 def _scope(caller: Caller, retry: Retry) -> str:

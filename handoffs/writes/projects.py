@@ -1,19 +1,36 @@
-"""A project's own settings."""
+"""A project's own settings: its review policy, and the standing rules that its tasks inherit."""
 
-from handoffs.models import Handoff, Project
+from django.utils import timezone
+
+from handoffs.models import Handoff, Project, StandingRule, Task
+from handoffs.reads import records
 from handoffs.reads.actors import Actor
 from handoffs.rules import access
-from handoffs.rules.states import HandoffStatus
+from handoffs.rules.kinds import Kind, Status
+from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.rules.states import HandoffStatus, TaskState
+from handoffs.writes import drafts, revisions
 from handoffs.writes.change import Change, Reply
-from handoffs.writes.ledger import Caller, write
-from handoffs.writes.schemas.tasks import ProjectPatch
+from handoffs.writes.ledger import Caller, lock_project, together, write
+from handoffs.writes.schemas.records import Decision, Plain
+from handoffs.writes.schemas.tasks import NewStandingRule, ProjectPatch, Revision
+
+MOST_STANDING_RULES = 100
 
 
-def set_policy(actor: Actor, patch: ProjectPatch) -> None:
-    actor.require(access.SET_POLICY)
-    Project.objects.filter(pk=actor.project_id).update(review=patch.review)
+def edit(actor: Actor, patch: ProjectPatch) -> None:
+    """Permissions and the budget are those of tasks created from now on."""
+    settings = patch.model_dump(exclude_none=True)
+    if not settings:
+        raise Invalid({"body": "Give at least one of review, allow, forbid and budget."})
+    if patch.review:
+        actor.require(access.SET_POLICY)
+    if settings.keys() - {"review"}:
+        actor.require(access.SET_STANDING_RULES)
+    verbs = {effect: list(dict.fromkeys(settings[effect])) for effect in ("allow", "forbid") if effect in settings}
+    Project.objects.filter(pk=actor.project_id).update(**settings | verbs)
     waived = Handoff.objects.filter(task__project_id=actor.project_id, status=HandoffStatus.APPROVED, approved_by="")
-    for key in set(waived.values_list("task__key", flat=True)):
+    for key in set(waived.values_list("task__key", flat=True)) if patch.review else ():
         _look_again(Caller(actor), key)
 
 
@@ -22,3 +39,40 @@ def _look_again(change: Change) -> Reply:
     """Brings to the inbox what only the old policy had approved."""
     change.unchecked = True
     return Reply(200, {})
+
+
+def add_standing_rule(actor: Actor, new: NewStandingRule) -> Reply:
+    """Stating a rule again changes nothing, so a retry is harmless."""
+    actor.require(access.SET_STANDING_RULES)
+    with together():
+        rules = lock_project(actor).standing_rules
+        same = [rule for rule in rules.filter(kind=new.kind, text=new.text) if rule.paths == new.paths]
+        if not same and rules.count() >= MOST_STANDING_RULES:
+            raise Refusal("too_large", f"A project is limited to {MOST_STANDING_RULES} standing rules. Remove one.")
+        columns = new.model_dump(exclude={"apply_to_active"})
+        rule = same[0] if same else rules.create(**columns, author=actor.name, created_at=timezone.now())
+        active = Task.objects.filter(project_id=actor.project_id, state=TaskState.ACTIVE).order_by("pk")
+        keys = list(active.values_list("key", flat=True)) if new.apply_to_active else []
+        applied = sum(_apply(Caller(actor), key, rule).status == 201 for key in keys)
+    return Reply(200 if same else 201, {"id": rule.pk, "applied_to": applied})
+
+
+@write(access.SET_STANDING_RULES)
+def _apply(change: Change, rule: StandingRule) -> Reply:
+    held = records.live_of(change.task, Kind(rule.kind)).filter(text=rule.text, status=Status.CURRENT)
+    if any(record.paths == rule.paths for record in held):
+        return Reply(200, {})
+    if rule.kind == Kind.DECISION:
+        drafts.save(change, [Decision(kind="decision", text=rule.text, why=rule.why or None, paths=rule.paths)])
+        return Reply(201, {})
+    added = [Plain(kind="constraint", text=rule.text, paths=rule.paths)]
+    source = f"{change.actor.name}, as a standing rule of the project"
+    return revisions.apply(change, Revision(base_revision=change.task.revision, source=source, add=list(added)))
+
+
+def remove_standing_rule(actor: Actor, rule_id: int) -> None:
+    """The tasks that have it keep it, until a revision of their own removes it."""
+    actor.require(access.SET_STANDING_RULES)
+    removed, _ = StandingRule.objects.filter(project_id=actor.project_id, pk=rule_id).delete()
+    if not removed:
+        raise Refusal("not_found", f"This project has no standing rule {rule_id}.")

@@ -3,28 +3,32 @@
 from handoffs.models import Link, Record
 from handoffs.reads import records
 from handoffs.rules import access
-from handoffs.rules.kinds import REQUIREMENTS, Kind, Relation, Status, kind_name
+from handoffs.rules.dependencies import LATE_ANSWER
+from handoffs.rules.kinds import DOUBTFUL, REQUIREMENTS, Kind, Relation, Status, kind_name
 from handoffs.rules.refusals import Invalid, Refusal
-from handoffs.rules.times import is_duration, parse_time, stamp
-from handoffs.writes import drafts, rows, workspaces
+from handoffs.rules.times import is_duration, stamp
+from handoffs.writes import cells, claims, drafts, results, rows, workspaces
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
 from handoffs.writes.schemas.records import Draft, Evidence, Observation, Progress, Recheck, Verdict, Wording
 
 
 def state_of(record: Record, status: int = 200) -> Reply:
-    return Reply(status, {"ref": record.ref, "status": record.status})
+    problem = {"problem": record.problem} if record.problem and record.status in DOUBTFUL else {}
+    return Reply(status, {"ref": record.ref, "status": record.status, **problem})
 
 
 @write(access.WRITE)
 def add(change: Change, draft: Draft) -> Reply:
-    (record,) = drafts.save(change, [draft], place="")
-    return Reply(201, {"ref": record.ref, "status": record.status_at(change.now)})
+    (record,) = results.save(change, [draft], place="")
+    return Reply(201, state_of(record).body | {"status": record.status_at(change.now)})
 
 
 @write(access.WRITE)
 def add_many(change: Change, many: list[Draft]) -> Reply:
-    return Reply(201, {"refs": [record.ref for record in drafts.save(change, many)]})
+    saved = results.save(change, many, place="{}.")
+    problems = {record.ref: record.problem for record in saved if record.problem}
+    return Reply(201, {"refs": [record.ref for record in saved], **({"problems": problems} if problems else {})})
 
 
 @write(access.WRITE)
@@ -74,7 +78,11 @@ def progress(change: Change, ref: str, given: Progress) -> Reply:
 
 @write(access.WRITE)
 def recheck(change: Change, ref: str, given: Recheck) -> Reply:
-    record = _of_kind(change, ref, "rechecked", Kind.OBSERVATION, Kind.FILE)
+    record = _of_kind(change, ref, "rechecked", Kind.OBSERVATION, Kind.CLAIM, Kind.FILE)
+    if record.kind == Kind.CLAIM:
+        if record.status != Status.CURRENT:
+            claims.examine_again(change, claims.Examiner(change), record)
+        return state_of(record)
     if record.kind == Kind.FILE:
         if "digest" not in given.model_fields_set:
             raise Invalid({"digest": "Give the file's present digest, or null if it is gone."})
@@ -85,8 +93,8 @@ def recheck(change: Change, ref: str, given: Recheck) -> Reply:
     kept = record.fields["recheck"]
     period = given.recheck or (kept if is_duration(kept) else Observation.model_fields["recheck"].default)
     checker = change.actor.name if change.actor.is_person else "agent"
-    fields = record.fields | {"recheck": period, "seen_at": stamp(change.now), "rechecked_by": checker}
-    rows.amend(change, record, "recheck", status=Status.CURRENT, fields=fields, due_at=parse_time(period, change.now))
+    seen = {"recheck": period, "seen_at": stamp(change.now), "rechecked_by": checker}
+    claims.examine_again(change, claims.Examiner(change), record, **seen)
     return state_of(record)
 
 
@@ -97,7 +105,11 @@ def refute(change: Change, ref: str, verdict: Verdict) -> Reply:
 
 @write(access.WRITE)
 def confirm(change: Change, ref: str, verdict: Verdict) -> Reply:
-    if records.get_record(change.task, ref).kind in REQUIREMENTS:
+    record = records.get_record(change.task, ref)
+    if record.kind == Kind.CLAIM:
+        cells.confirm(change, record)
+        return state_of(record)
+    if record.kind in REQUIREMENTS:
         change.actor.require(access.CONSTRAIN)
         raise Refusal("wrong_state", f"{ref} is a requirement. Confirm it on the task's page, or in a revision.")
     return _judge(change, ref, verdict, "confirm", Status.CONFIRMED, Relation.SUPPORTED_BY)
@@ -124,6 +136,8 @@ def answer(change: Change, ref: str, given: Wording) -> Reply:
     """A late answer is taken too: it replaces the default, which was never one."""
     record = _of_kind(change, ref, "answered", Kind.QUESTION)
     _require_not(record, Status.ANSWERED)
+    if record.status == Status.DEFAULTED and given.text != record.fields["default"]:
+        change.shaken[record.ref] = LATE_ANSWER
     fields = record.fields | {"answer": given.text, "answered_by": change.actor.name}
     rows.amend(change, record, "answer", status=Status.ANSWERED, fields=fields)
     return state_of(record)
@@ -141,7 +155,8 @@ def pin(change: Change, ref: str, pinned: bool = True) -> Reply:
 def _of_kind(change: Change, ref: str, deed: str, *kinds: Kind) -> Record:
     record = records.get_record(change.task, ref)
     if record.kind not in kinds:
-        fitting = " and ".join(kind_name(kind, 2) for kind in kinds)
+        fitting = ", ".join(kind_name(kind, 2) for kind in kinds)
+        fitting = " and ".join(fitting.rsplit(", ", 1))
         raise Refusal("wrong_state", f"The {kind_name(record.kind)} {record.ref} cannot be {deed}. Only {fitting} can.")
     rows.require_live(record)
     return record
@@ -155,6 +170,6 @@ def _require_not(record: Record, status: Status) -> None:
 def _cite(change: Change, record: Record, relation: Relation, given: Evidence) -> list[Link]:
     found = records.by_ref(change.task.records.defer("output"), given.evidence)
     for basis in found.values():
-        if not records.fact_of(basis, {}, change.now).citable:
+        if basis.status == Status.STALE or not records.fact_of(basis, {}, change.now).citable:
             raise Invalid({"evidence": f"{basis.ref} is {basis.status}. Cite a record that still stands."})
     return [drafts.link(record, relation, found.get(ref), ref, "evidence") for ref in dict.fromkeys(given.evidence)]

@@ -4,12 +4,14 @@ from collections import Counter
 from typing import Any
 
 from handoffs.models import Record
-from handoffs.reads import records
+from handoffs.reads import comparison, records, results
+from handoffs.reads.ledger import task_content
 from handoffs.rules import access
-from handoffs.rules.kinds import REQUIREMENTS, Kind, Status
+from handoffs.rules.dependencies import Cause
+from handoffs.rules.kinds import REQUIREMENTS, TERMS, Kind, Status
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.rules.states import TaskState
-from handoffs.writes import drafts, leases, rows
+from handoffs.writes import consequences, drafts, invalidation, leases, rows
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
 from handoffs.writes.schemas.base import parse
@@ -19,6 +21,12 @@ from handoffs.writes.schemas.tasks import Replacement, Revision
 
 @write(access.CONSTRAIN)
 def revise(change: Change, revision: Revision) -> Reply:
+    """A preview is the real thing, rolled back, so the two cannot differ."""
+    change.discard = revision.preview
+    return apply(change, revision)
+
+
+def apply(change: Change, revision: Revision) -> Reply:
     task = change.task
     settings = _settings(change, revision)
     beyond_reviewer = any(draft.kind != "constraint" or draft.supersedes for draft in revision.add)
@@ -29,34 +37,66 @@ def revise(change: Change, revision: Revision) -> Reply:
         raise Refusal("stale_revision", detail, revision=task.revision)
     if not (settings or revision.add or revision.replace or revision.remove or revision.confirm):
         raise Invalid({"body": "Give at least one of add, replace, remove, confirm, budget, check and roles."})
-    named = _named(change, revision)
+    named, request = _named(change, revision), _request(change, revision.message)
 
+    was = task_content(task, settings)
     if task.state == TaskState.DONE:
-        settings["state"] = TaskState.ACTIVE
+        settings["state"] = task.state = TaskState.ACTIVE
     if "agreed_check" in settings and settings["agreed_check"] != task.agreed_check:
         task.progress = {}
-    change.set_task("revised", {"revision": task.revision + 1, **settings}, source=revision.source)
-    for ref in revision.confirm:
-        _confirm(change, named[ref])
-    for ref in revision.remove:
-        rows.amend(change, named[ref], "revise", status=Status.CLOSED)
-    if revision.replace:
-        replacements = [_replacement(new, named[new.ref], at) for at, new in enumerate(revision.replace)]
-        drafts.save(change, replacements, place="replace.{}.", in_force=True)
-    if revision.add:
-        drafts.save(change, revision.add, place="add.{}.", in_force=True)
+    number, first = task.revision + 1, len(change.invalidated)
+    vars(task).update(settings)
+    edits, terms_changed = _edit(change, revision, named)
+    if terms_changed:
+        settings["terms_revision"] = task.terms_revision = number
+    if request:
+        rows.amend(change, request, "settle", status=Status.CLOSED, fields=request.fields | {"revision": number})
+    whole = (
+        results.results_of(task, Status.CURRENT).filter(fields__scope="all") if terms_changed else task.records.none()
+    )
+    cause = Cause(f"The requirements changed in revision {number}.")
+    invalidation.spread(change, dict.fromkeys(whole.values_list("ref", flat=True), cause), by_revision=True)
+    consequences.settle(change)
+    invalidated = change.invalidated[first:]
+    logged = {"source": revision.source, "message": revision.message, "edits": edits, "was": was}
+    change.set_task("revised", {"revision": number, **settings}, **logged, invalidated=invalidated)
     for run in task.runs.filter(ended_at=None).exclude(role__in=task.role_names):
         leases.end(change, run, f"The task no longer has the role {run.role}.")
     change.tell()
-    change.discard = revision.preview
-    return Reply(200 if revision.preview else 201, {"revision": task.revision, "invalidated": []})
+    body = {"revision": number, "invalidated": invalidated}
+    if comparison.has_rules(task):
+        body["eligible"] = comparison.comparison_of(task, change.now).eligible
+    return Reply(200 if revision.preview else 201, body)
+
+
+def _edit(change: Change, revision: Revision, named: dict[str, Record]) -> tuple[list[tuple[str, str]], bool]:
+    """Each edit as the old ref and the new, and whether any changes what a result answers to."""
+    given_up = [record for record in named.values() if record.status == Status.CURRENT]
+    edits = [(_confirm(change, named[ref]), ref) for ref in revision.confirm]
+    for ref in revision.remove:
+        rows.amend(change, named[ref], "revise", status=Status.CLOSED)
+        edits.append((ref, ""))
+    replacements = [_replacement(new, named[new.ref], at) for at, new in enumerate(revision.replace)]
+    added = drafts.save(change, replacements, place="replace.{}.", in_force=True) if replacements else []
+    added += drafts.save(change, revision.add, place="add.{}.", in_force=True) if revision.add else []
+    edits += [(record.supersedes, record.ref) for record in added]
+    touched = [*given_up, *added, *(named[ref] for ref in revision.confirm)]
+    return edits, any(record.kind in TERMS for record in touched)
+
+
+def _request(change: Change, ref: str | None) -> Record | None:
+    request = change.task.records.filter(ref=ref, kind=Kind.REQUEST).first() if ref else None
+    if ref and request is None:
+        raise Invalid({"message": f"This task has no message {ref}."})
+    if request and not request.live:
+        raise Refusal("wrong_state", f"The message {ref} has already been dealt with.")
+    return request
 
 
 def _settings(change: Change, revision: Revision) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     if revision.budget is not None:
-        caps = change.task.budget | revision.budget.model_dump(exclude_unset=True)
-        settings["budget"] = {unit: cap for unit, cap in caps.items() if cap is not None}
+        settings["budget"] = revision.budget.over(change.task.budget)
     if "check" in revision.model_fields_set:
         settings["agreed_check"] = revision.check.model_dump(exclude_none=True) if revision.check else {}
     if revision.roles:
@@ -98,16 +138,20 @@ def _is_the_goal(record: Record) -> bool:
     return record.kind == Kind.GOAL and record.status == Status.CURRENT
 
 
-def _confirm(change: Change, proposal: Record) -> None:
+def _confirm(change: Change, proposal: Record) -> str:
+    """Returns the ref of the goal that it replaces, if any."""
     if proposal.kind == Kind.PERMISSION:
         change.actor.require(access.REVISE)
     if proposal.status != Status.PROPOSED:
         raise Refusal("wrong_state", f"{proposal.ref} is already in force.")
-    if proposal.kind == Kind.GOAL:
-        for goal in change.task.records.filter(live=True, kind=Kind.GOAL, status=Status.CURRENT):
-            rows.supersede(change, goal, proposal)
+    goal = None
+    if proposal.kind == Kind.GOAL and (
+        goal := records.live_of(change.task, Kind.GOAL).filter(status=Status.CURRENT).first()
+    ):
+        rows.supersede(change, goal, proposal)
     fields = proposal.fields | {"confirmed_by": change.actor.name}
     rows.amend(change, proposal, "revise", status=Status.CURRENT, fields=fields)
+    return goal.ref if goal else ""
 
 
 def _replacement(new: Replacement, old: Record, at: int) -> Draft:

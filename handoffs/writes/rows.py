@@ -6,9 +6,13 @@ from typing import Any
 
 from handoffs.models import Link, Record
 from handoffs.reads.ledger import record_content
-from handoffs.rules.kinds import PREFIXES, RETIRED, Status
+from handoffs.reads.records import portions
+from handoffs.rules.dependencies import cause_of
+from handoffs.rules.kinds import PREFIXES, RETIRED, Kind, Status
 from handoffs.rules.refusals import Refusal
 from handoffs.writes.change import Change
+
+_COMPARED = frozenset({Kind.CLAIM, Kind.CRITERION})
 
 
 def new_record(change: Change, kind: str, text: str, status: str, **columns: Any) -> Record:
@@ -44,6 +48,7 @@ def insert(change: Change, records: Sequence[Record], links: Sequence[Link], dro
     for record in records:
         change.falls_due(record.due_at)
         change.tell(record.roles)
+        change.recompare |= record.kind in _COMPARED
 
 
 def amend(
@@ -56,7 +61,9 @@ def amend(
     due_at: datetime | None = None,
     **columns: Any,
 ) -> None:
-    """Changes a record's status, fields or pin. A new status ends its due time, unless another is given."""
+    """Changes a record's status, fields or pin. A new status ends its due time and problem, unless given."""
+    if "status" in columns and record.problem:
+        columns.setdefault("problem", "")
     for column, value in columns.items():
         setattr(record, column, value)
     if "status" in columns:
@@ -68,7 +75,30 @@ def amend(
         "record_changed", ref=record.ref, roles=record.roles, verb=verb, set=changed, **_link_changes(links, dropped)
     )
     change.falls_due(record.due_at)
+    _note(change, record, new_status="status" in columns)
+
+
+def flag(change: Change, records: Sequence[Record], status: str, problem: str) -> None:
+    """Gives many records the same status, in one event and hardly more queries than one would take."""
+    if not records:
+        return
+    columns = {"status": status, "problem": problem, "due_at": None}
+    for some in portions(record.pk for record in records):
+        Record.objects.filter(pk__in=some).update(**columns)
+    for record in records:
+        vars(record).update(columns)
+        _note(change, record, new_status=True)
+    roles = sorted({role for r in records for role in r.roles}) if all(r.roles for r in records) else []
+    with change.as_server():
+        change.log("records_changed", refs=[record.ref for record in records], roles=roles, set=columns)
+
+
+def _note(change: Change, record: Record, *, new_status: bool) -> None:
     change.tell(record.roles)
+    # A claim may be calculated from an observation, and stops counting when that expires.
+    change.recompare |= record.kind in _COMPARED or record.kind == Kind.OBSERVATION
+    if new_status and (cause := cause_of(record.kind, record.status)):
+        change.shaken[record.ref] = cause
 
 
 def supersede(change: Change, old: Record, new: Record) -> None:
@@ -79,7 +109,7 @@ def require_live(record: Record) -> None:
     if record.superseded_by:
         raise Refusal("wrong_state", f"{record.ref} was replaced by {record.superseded_by}. Use that one.")
     if not record.live:
-        raise Refusal("wrong_state", f"{record.ref} is closed. Write a new record instead.")
+        raise Refusal("wrong_state", f"{record.ref} is {record.status}. Write a new record instead.")
 
 
 def require_own(record: Record, *, by_person: bool) -> None:

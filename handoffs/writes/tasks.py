@@ -7,11 +7,13 @@ from typing import Any
 from django.utils.text import slugify
 
 from handoffs.models import Task
+from handoffs.reads import results
 from handoffs.reads.ledger import task_content
 from handoffs.rules import access, stalls
+from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import TaskState
-from handoffs.writes import drafts, leases
+from handoffs.writes import drafts, inheritance, leases
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import creation, write
 from handoffs.writes.schemas.records import Criterion, Draft, Permission, Plain
@@ -30,13 +32,13 @@ def create(change: Change, new: NewTask) -> Reply:
         raise Refusal("forbidden", detail)
     settings = {
         "roles": [role.model_dump() for role in new.roles],
-        "budget": new.budget.model_dump(exclude_none=True) if new.budget else None,
+        "budget": new.budget.over(change.task.project.budget) if new.budget else None,
         "agreed_check": new.check.model_dump(exclude_none=True) if new.check else None,
         "review": new.review,
         "repository": new.repository,
         "handover_tokens": new.handover_tokens,
     }
-    establish(change, new.title or new.goal, **{name: value for name, value in settings.items() if value})
+    establish(change, new.title or new.goal, **{name: value for name, value in settings.items() if value is not None})
     requirements: list[Draft] = [
         Plain(kind="goal", text=new.goal),
         *(Criterion(kind="criterion", text=given.text, rule=given.rule) for given in new.criteria),
@@ -45,6 +47,8 @@ def create(change: Change, new: NewTask) -> Reply:
         *(Permission(kind="permission", verb=verb, effect="forbid") for verb in dict.fromkeys(new.forbid)),
     ]
     drafts.save(change, requirements, in_force=person)
+    own_allow = person and "allow" in new.model_fields_set
+    inheritance.inherit(change, allow=not own_allow, forbidden_already=new.forbid if person else ())
     return Reply(201, {"id": change.task.key, "revision": change.task.revision})
 
 
@@ -54,7 +58,7 @@ def establish(change: Change, title: str, **settings: Any) -> None:
     title = " ".join(title.split())
     task.title = title if len(title) <= 2 * _TITLE else f"{title[:_TITLE].rstrip()}…"
     task.key, task.created_at, task.updated_at = _free_key(title), change.now, change.now
-    for column, value in {"roles": [{"name": "main", "paths": []}], **settings}.items():
+    for column, value in {"roles": [{"name": "main", "paths": []}], "budget": task.project.budget, **settings}.items():
         setattr(task, column, value)
     task.save()
     change.log("task_created", task=task_content(task))
@@ -84,7 +88,7 @@ def edit(change: Change, patch: TaskPatch) -> Reply:
 @write(access.STOP)
 def stop(change: Change, given: Reason) -> Reply:
     _require_state(change, TaskState.ACTIVE, TaskState.STOPPED)
-    return _halt(change, TaskState.STOPPED, "task_stopped", given.reason)
+    return halt(change, TaskState.STOPPED, "task_stopped", given.reason)
 
 
 @write(access.FINISH)
@@ -94,7 +98,20 @@ def finish(change: Change, given: Reason) -> Reply:
     if change.run and change.run.handoff.repair:
         raise Refusal("forbidden", "A repair run cannot finish the task. Correct the records, then `handoffs request`.")
     _require_state(change, TaskState.ACTIVE, TaskState.STOPPED)
-    return _halt(change, TaskState.DONE, "task_finished", given.reason)
+    return conclude(change, given.reason)
+
+
+def conclude(change: Change, reason: str) -> Reply:
+    task = change.task
+    if stale := results.results_of(task, Status.STALE).first():
+        detail = f"The result {stale.ref} is out of date. {stale.problem} Replace it before the task is finished."
+        raise Refusal("wrong_state", detail)
+    answer = results.leading(task)
+    owed = task.records.filter(live=True, kind=Kind.WORK, fields__raised="evaluate").exclude(status=Status.DONE)
+    if answer is None and not change.actor.is_person and owed.exists():
+        raise Refusal("wrong_state", "A result was refused as out of date. File a new one before you finish.")
+    task.result_waits = answer is not None and not change.actor.is_person and "accepted_by" not in answer.fields
+    return halt(change, TaskState.DONE, "task_finished", reason)
 
 
 @write(access.RESUME)
@@ -120,7 +137,7 @@ def _require_state(change: Change, *fitting: TaskState) -> None:
         raise Refusal("wrong_state", f"This task is already {change.task.state}.")
 
 
-def _halt(change: Change, state: TaskState, event: str, reason: str) -> Reply:
+def halt(change: Change, state: TaskState, event: str, reason: str) -> Reply:
     if change.task.state != state:
         change.set_task(event, {"state": state}, reason=reason)
     stopped = state == TaskState.STOPPED

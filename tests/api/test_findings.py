@@ -124,7 +124,7 @@ def test_an_imported_task_without_a_goal_is_found(cast):
 def test_a_flood_gives_findings_for_every_record_shown_and_only_ten_left_out(task):
     task.agent.post("/records", [{"kind": "hypothesis", "text": f"Guess {n}."} for n in range(300)])
 
-    shown = task.agent.sections()["Not facts: hypotheses and defaults"]
+    shown = task.agent.sections()["Not facts: hypotheses, assumptions and defaults"]
     untested = {ref for code, ref in task.agent.findings() if code == "untested_hypothesis"}
 
     assert (set(shown) <= untested, len(untested)) == (True, len(shown) + 10)

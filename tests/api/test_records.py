@@ -78,7 +78,7 @@ def test_sections_come_in_a_fixed_order(task):
         ("Open work", ["W2"]),
         ("Decisions and answered questions", ["D1"]),
         ("Evidence", ["O1", "K1"]),
-        ("Not facts: hypotheses and defaults", ["H1"]),
+        ("Not facts: hypotheses, assumptions and defaults", ["H1"]),
         ("Finished work, files and notes", ["F1", "M1"]),
     ]
 

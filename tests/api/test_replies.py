@@ -23,9 +23,9 @@ def test_the_health_check_needs_no_token():
 
 def test_every_read_answers_in_its_shape(cast, task):
     run = task.agent.start()
-    run.add("work", "Count the rows.")
+    source = run.upload("a.txt", b"Rows: 3")["ref"]
 
-    calls = [call for call in every_call(task.id, run=run.run) if call[0] == "GET"]
+    calls = [call for call in every_call(task.id, run=run.run, ref=source) if call[0] == "GET"]
 
     assert {cast.lead.call(*call).status for call in calls} == {200}
 

@@ -38,6 +38,7 @@ def test_a_new_task_is_read_back_and_handed_over_whole(cast):
         "G1 The export holds every row.",
         "Criteria",
         "R1 All rows. | Rule: rows = 24",
+        'Fields for claims: "rows". To compare the candidates: handoffs compare.',
         "Agreed check: pytest",
         "Constraints",
         "C1 Keep the columns. (paths: export/**)",
@@ -96,7 +97,7 @@ def test_one_revision_adds_replaces_removes_and_confirms(cast):
         budget={"steps": 20, "cost": None},
     )
 
-    assert (reply.status, reply.body) == (201, {"revision": 2, "invalidated": []})
+    assert (reply.status, reply.body) == (201, {"revision": 2, "invalidated": [], "eligible": []})
     assert task.agent.handover().splitlines()[1:-2] == [
         "Goal",
         "G2 Export it all.",

@@ -93,7 +93,7 @@ def test_a_default_is_shown_as_a_default_and_grants_or_revises_nothing(clock, ta
         "Q1 [nobody answered; the default is not an answer and grants nothing; agent] May I push? "
         "| Default: Allowed: git.push"
     )
-    assert task.agent.sections() == {"Goal": ["G1"], "Not facts: hypotheses and defaults": ["Q1"]}
+    assert task.agent.sections() == {"Goal": ["G1"], "Not facts: hypotheses, assumptions and defaults": ["Q1"]}
     assert task.agent.findings() == [("defaulted_question", "Q1")]
     assert (task.agent.get()["revision"], task.agent.statuses("permission")) == (1, {})
 

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from dataclasses import dataclass, replace
+from urllib.parse import quote
 
 from django.test import Client
 
@@ -62,7 +63,7 @@ class Speaker:
 
     def call(self, method, path, body=None, key=None):
         response = self.send(method, path, b"" if body is None else json.dumps(body), key)
-        return Answer(response.status_code, response.json())
+        return Answer(response.status_code, {"file": response.getvalue()} if response.streaming else response.json())
 
     def get(self, path=""):
         return self.call("GET", path)
@@ -75,6 +76,31 @@ class Speaker:
 
     def add(self, kind, text, **fields):
         return self.post("/records", {"kind": kind, "text": text, **fields})["ref"]
+
+    def upload(self, name, data):
+        response = self.send("PUT", f"/sources/{quote(name)}", data)
+        return Answer(response.status_code, response.json())
+
+    def withdraw(self, name):
+        return self.call("DELETE", f"/sources/{quote(name)}")
+
+    def claim(self, subject, field, value, quote=None, source="offer.txt", **fields):
+        """Stated if it has a quote, and otherwise assumed."""
+        cited = {"basis": "stated", "source": source, "quote": quote} if quote else {"basis": "assumed"}
+        return self.add("claim", f"About {subject}.", subject=subject, field=field, value=value, **cited | fields)
+
+    def result(self, revision=1, text="The ranking.", **fields):
+        return self.post("/records", {"kind": "result", "text": text, "revision": revision, **fields})
+
+    def record(self, ref):
+        return self.get(f"/records/{ref}").body
+
+    def verdicts(self):
+        """Each candidate's verdicts, in the order of the rules."""
+        found = {}
+        for cell in self.get("/comparison")["cells"]:
+            found.setdefault(cell["subject"], []).append(cell["verdict"])
+        return found
 
     def handover(self):
         return self.get("/handover")["text"]

@@ -4,6 +4,7 @@ from tests.support.shapes import operations
 
 _WORKSPACE = {"commit": "c", "digest": "d", "branch": "b", "changed": ["a"], "patch": "p", "files": {"a.py": "f"}}
 _RULE = {"field": "rows", "op": "in", "value": [1]}
+_CELL = {"subject": "s", "field": "f", "value": 1}
 _BUDGET = {"steps": 9, "minutes": 9, "tokens": 9, "cost": 9}
 _SETTINGS = {
     "budget": _BUDGET,
@@ -18,6 +19,8 @@ RECORDS = [
     {"kind": "permission", "verb": "a.b", "effect": "allow"},
     {"kind": "decision", "text": "t", "why": "w"},
     {"kind": "observation", "text": "t", "recheck": "1d", "quote": "q", "locator": "l"},
+    {"kind": "claim", "text": "t", "basis": "calculated", "depends_on": ["O1"], **_CELL},
+    {"kind": "result", "text": "t", "revision": 1, "selects": "s", "scope": "listed", "depends_on": ["O1"]},
     {"kind": "hypothesis", "text": "t", "supported_by": ["O1"], "contradicted_by": ["O1"]},
     {"kind": "next_check", "text": "t", "separates": ["H1"], "command": "c"},
     {"kind": "check", "command": "c", "exit_code": 1, "output": "o", "score": 1, "hypothesis": "H1"},
@@ -27,7 +30,9 @@ RECORDS = [
     {"kind": "file", "path": "a.py", "digest": "d"},
 ]
 _BODIES = {
-    "/project": {"review": "never"},
+    "/project": {"review": "never", "allow": ["a"], "forbid": ["b"], "budget": _BUDGET},
+    "/rules": {"kind": "decision", "text": "t", "why": "w", "paths": ["a"], "apply_to_active": True},
+    "/cells": {**_CELL, "how": "h"},
     "/tasks": {
         "goal": "g",
         "title": "t",
@@ -63,7 +68,7 @@ _BODIES = {
     "/steps": [{"tool": "t", "input": "i", "output": "o", "id": "1", "exit_code": 0, "tokens": 1, "cost": 1}],
     **{path: {"reason": "r"} for path in ("/stop", "/resume", "/finish", "/end")},
     **{path: {"evidence": ["O1"], "reason": "r"} for path in ("/refute", "/confirm")},
-    **{path: {"text": "t"} for path in ("/answer", "/reword")},
+    **{path: {"text": "t"} for path in ("/answer", "/reword", "/messages")},
 }
 _REFS = {"/recheck": "O1", "/refute": "H1", "/confirm": "H1", "/answer": "Q1"}
 
@@ -72,7 +77,15 @@ def every_call(task, **parts):
     """Each a method, a path and a body. They name the records W1, O1, H1 and Q1."""
     for method, route in operations():
         ending = route[route.rindex("/") :]
-        path = route.format(**{"task": task, "ref": _REFS.get(ending, "W1"), "number": 1, "run": "run-1", **parts})
+        usual = {
+            "task": task,
+            "ref": _REFS.get(ending, "W1"),
+            "number": 1,
+            "run": "run-1",
+            "source": "a.txt",
+            "rule": 1,
+        }
+        path = route.format(**usual | parts)
         yield (
             method,
             path + ("?q=row" if ending == "/search" else ""),

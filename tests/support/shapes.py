@@ -9,12 +9,12 @@ from pydantic import TypeAdapter
 @cache
 def operations():
     """By method and path, such as ("GET", "/tasks/{task}")."""
-    from handoffs.api import handoffs, project, records, runs, tasks
+    from handoffs.api.root import ROUTERS
 
     return {
-        (method, path): operation
-        for module in (project, tasks, records, handoffs, runs)
-        for path, view in module.router.path_operations.items()
+        (method, path.replace("{path:", "{")): operation
+        for router in ROUTERS
+        for path, view in router.path_operations.items()
         for operation in view.operations
         for method in operation.methods
     }
@@ -32,6 +32,10 @@ def _shape(method, path, status):
 def check_shape(response):
     request, status = response.wsgi_request, response.status_code
     path = resolve(request.path_info).route.removeprefix("api/v1").replace("<", "{").replace(">", "}")
+    path = path.replace("{path:", "{")
+    if status < 400 and "Content-Disposition" in response:
+        assert 200 in operations()[request.method, path].openapi_extra["responses"]
+        return
     assert response["Content-Type"] == ("application/problem+json" if status >= 400 else "application/json")
     if path != "/openapi.json" or status >= 400:
         _shape(request.method, path, status).validate_json(response.content, strict=True)

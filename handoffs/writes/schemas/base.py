@@ -14,6 +14,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic_core import PydanticCustomError
 
 from handoffs.rules.refusals import Invalid
 from handoffs.rules.times import parse_time
@@ -79,6 +80,11 @@ _PATTERN_HINTS = {
 }
 
 
+def needs(field: str, message: str) -> PydanticCustomError:
+    """For a check across a whole input, whose fault lies with one field."""
+    return PydanticCustomError("needs", "{message}", {"field": field, "message": message})
+
+
 def parse(schema: type[T] | TypeAdapter[T], data: object) -> T:
     try:
         return (schema if isinstance(schema, TypeAdapter) else TypeAdapter(schema)).validate_python(data)
@@ -94,6 +100,8 @@ def invalid(errors: Iterable[Mapping[str, Any]]) -> Invalid:
         place = [str(part) for part in error["loc"] if not str(part).startswith("<")]
         if error["type"] == "unknown_kind":
             place.append("kind")
+        elif error["type"] == "needs":
+            place.append(error["ctx"]["field"])
         messages.setdefault(storable(".".join(place)[:200]) or "body", _message(error))
         if len(messages) == _MOST_ERRORS:
             break

@@ -2,8 +2,18 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Discriminator, Field, RootModel, Tag, TypeAdapter, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    Field,
+    RootModel,
+    Tag,
+    TypeAdapter,
+    model_validator,
+)
 
+from handoffs.rules import values
 from handoffs.rules.kinds import Kind, Relation
 from handoffs.rules.lines import permission_text
 from handoffs.rules.visible import storable
@@ -23,24 +33,48 @@ from handoffs.writes.schemas.base import (
     Title,
     Verb,
     When,
+    needs,
 )
+from handoffs.writes.schemas.sources import SourceName
 from handoffs.writes.schemas.workspaces import Digest, WorkspaceInput
 
 MAX_OUTPUT = 200_000
 
 
-def _rule_value(value: object) -> object:
-    if isinstance(value, list) and 0 < len(value) <= 100 and not any(isinstance(item, list) for item in value):
-        return [_rule_value(item) for item in value]
+def _value(value: object) -> values.Value:
     if isinstance(value, str) and len(value) <= 1000:
         return storable(value)
     if isinstance(value, int | float) and abs(value) <= 1e15:
         return value
-    raise ValueError("Give a number, an ISO date, a text of up to 1,000 characters, a boolean, or a list of those.")
+    raise ValueError("Give a number, an ISO date, a text of up to 1,000 characters or a boolean.")
+
+
+def _typed_value(value: object) -> values.Value:
+    """As a person would type it. An ambiguous date or amount is refused, with the readings that it has."""
+    checked = _value(value)
+    read = values.read_typed(checked) if isinstance(checked, str) else checked
+    return checked if values.sort_of(read) == "text" else read
+
+
+def _rule_value(value: object) -> object:
+    if not isinstance(value, list):
+        return _typed_value(value)
+    if not 0 < len(value) <= 100:
+        raise ValueError("Give a list of 1 to 100 values.")
+    return [_typed_value(item) for item in value]
+
+
+def _name(name: str) -> str:
+    if not values.field_key(name):
+        raise ValueError("Give a name with letters or digits in it.")
+    return " ".join(name.split())
+
+
+Name = Annotated[Title, AfterValidator(_name)]
 
 
 class Rule(Input):
-    field: Title
+    field: Name
     op: Literal["<", "<=", "=", ">=", ">", "in"]
     value: Annotated[Any, BeforeValidator(_rule_value)]
 
@@ -100,8 +134,41 @@ class Decision(Draft):
 class Observation(Draft):
     kind: Literal["observation"]
     recheck: When = "7d"
+    source: SourceName | None = None
     quote: Prose | None = None
     locator: Title | None = None
+
+
+class Claim(Draft):
+    kind: Literal["claim"]
+    basis: Literal["stated", "calculated", "assumed"]
+    source: SourceName | None = None
+    quote: Text | None = None
+    locator: Title | None = None
+    subject: Name | None = None
+    field: Name | None = None
+    value: Annotated[Any, BeforeValidator(_value)] | None = None
+
+    @model_validator(mode="after")
+    def _shows_its_grounds(self) -> Self:
+        if self.basis == "stated" and not (self.source and self.quote):
+            raise needs("quote" if self.source else "source", "A stated claim names its source, and quotes it.")
+        if self.basis == "calculated" and not self.depends_on:
+            raise needs("depends_on", "A calculated claim lists what it is calculated from.")
+        return self
+
+
+class Result(Draft):
+    kind: Literal["result"]
+    revision: Annotated[int, Field(ge=1, description="The one that it was made for.")]
+    selects: Name | None = None
+    scope: Literal["all", "listed"] = "all"
+
+    @model_validator(mode="after")
+    def _lists_something(self) -> Self:
+        if self.scope == "listed" and not self.depends_on:
+            raise needs("depends_on", "With the scope `listed`, a result lists what it rests on.")
+        return self
 
 
 class Hypothesis(Draft):
@@ -157,11 +224,15 @@ class File(Draft):
         return self.text or self.path
 
 
+# The others have routes of their own.
+WRITTEN_KINDS = [kind for kind in Kind if kind not in (Kind.SOURCE, Kind.REQUEST, Kind.ACTION)]
+
+
 def _schema_tag(value: Any) -> str | None:
     kind = value.get("kind") if isinstance(value, dict) else getattr(value, "kind", None)
     if kind in (Kind.GOAL, Kind.CONSTRAINT, Kind.NOTE):
         return "<plain>"
-    return f"<{kind}>" if kind in list(Kind) else None
+    return f"<{kind}>" if kind in WRITTEN_KINDS else None
 
 
 RecordInput = Annotated[
@@ -170,6 +241,8 @@ RecordInput = Annotated[
     | Annotated[Permission, Tag("<permission>")]
     | Annotated[Decision, Tag("<decision>")]
     | Annotated[Observation, Tag("<observation>")]
+    | Annotated[Claim, Tag("<claim>")]
+    | Annotated[Result, Tag("<result>")]
     | Annotated[Hypothesis, Tag("<hypothesis>")]
     | Annotated[NextCheck, Tag("<next_check>")]
     | Annotated[Check, Tag("<check>")]
@@ -179,7 +252,7 @@ RecordInput = Annotated[
     Discriminator(
         _schema_tag,
         custom_error_type="unknown_kind",
-        custom_error_message=f"A record is an object whose kind is one of: {', '.join(Kind)}",
+        custom_error_message=f"A record is an object whose kind is one of: {', '.join(WRITTEN_KINDS)}",
     ),
 ]
 RECORD: TypeAdapter[Draft] = TypeAdapter(RecordInput)
@@ -216,6 +289,19 @@ class Progress(Input):
 class Recheck(Input):
     recheck: When | None = Field(None, description="For an observation: when it next falls due.")
     digest: Digest | None = Field(None, description="For a file: its present digest.")
+
+
+class Attestation(Input):
+    subject: Name
+    field: Name
+    value: Annotated[Any, BeforeValidator(_typed_value)] | None = Field(description="null: it is not stated.")
+    how: Text = Field(description="Such as: confirmed by phone.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_absent(cls, data: Any) -> Any:
+        """Not here: a null value is an answer."""
+        return data
 
 
 class Wording(Input):

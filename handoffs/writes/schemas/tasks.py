@@ -12,6 +12,7 @@ from handoffs.writes.schemas.workspaces import Digest, WorkspaceInput
 MAX_IMPORTED = 5_000
 PolicyName = Literal["always", "flagged", "never"]
 Repository = Annotated[Digest, Field(description="Its first commit. Runners in other repositories pass the task over.")]
+Verbs = Annotated[list[Verb], Field(max_length=MAX_BATCH)]
 HandoverTokens = Annotated[int, Field(ge=1, le=100_000)]
 
 
@@ -64,6 +65,10 @@ class Budget(Input):
     tokens: Annotated[int, Field(ge=0, le=10**15)] | None = None
     cost: Annotated[float, Field(ge=0, le=1e12)] | None = None
 
+    def over(self, caps: dict[str, float]) -> dict[str, float]:
+        """Changes the caps that it names, and lifts those that it names as null."""
+        return {unit: cap for unit, cap in (caps | self.model_dump(exclude_unset=True)).items() if cap is not None}
+
 
 class AgreedCheck(Input):
     command: Text
@@ -79,8 +84,8 @@ class NewTask(Input):
     constraints: Annotated[
         list[Annotated[ConstraintInput, _or_bare("text", ConstraintInput)]], Field(max_length=MAX_BATCH)
     ] = []
-    allow: Annotated[list[Verb], Field(max_length=MAX_BATCH)] = []
-    forbid: Annotated[list[Verb], Field(max_length=MAX_BATCH)] = []
+    allow: Verbs = Field([], description="Left out, the project's.")
+    forbid: Verbs = Field([], description="Added to the project's.")
     budget: Budget | None = None
     review: PolicyName | None = None
     handover_tokens: HandoverTokens | None = None
@@ -96,7 +101,18 @@ class TaskPatch(Input):
 
 
 class ProjectPatch(Input):
-    review: PolicyName
+    review: PolicyName | None = None
+    allow: Verbs | None = None
+    forbid: Verbs | None = None
+    budget: Budget | None = Field(None, description="Replaces the whole budget that new tasks start with.")
+
+
+class NewStandingRule(Input):
+    kind: Literal["constraint", "decision"]
+    text: Text
+    why: Prose = ""
+    paths: Paths = []
+    apply_to_active: bool = Field(False, description="Adds it to the active tasks too, a constraint by a revision.")
 
 
 class Reason(Input):
@@ -120,6 +136,7 @@ class Revision(Input):
     budget: Budget | None = Field(None, description="Changes the caps that it names; null lifts one.")
     check: AgreedCheck | None = Field(None, description="null removes the agreed check.")
     roles: AgentRoles | None = None
+    message: Ref | None = Field(None, description="The request that it answers.")
     preview: bool = False
 
 

@@ -1,0 +1,67 @@
+"""A person's word on what an agent read: confirming a claim, or correcting a cell of the comparison."""
+
+from collections.abc import Sequence
+
+from handoffs.models import Record
+from handoffs.reads import comparison, records, sources
+from handoffs.rules import access, values
+from handoffs.rules.comparison import agree, value_of
+from handoffs.rules.dependencies import cause_of
+from handoffs.rules.facts import Fact
+from handoffs.rules.kinds import Basis, Kind, Relation, Status
+from handoffs.rules.refusals import Refusal
+from handoffs.writes import claims, rows
+from handoffs.writes.change import Change, Reply
+from handoffs.writes.ledger import write
+from handoffs.writes.schemas.records import Attestation
+
+
+@write(access.ATTEST)
+def attest(change: Change, given: Attestation) -> Reply:
+    """The buyer's claim takes the place of every other on that cell."""
+    table = comparison.comparison_of(change.task, change.now)
+    candidate = table.candidate(given.subject)
+    names = {values.field_key(name): name for name in [*table.ruled_fields, *table.other_fields]}
+    subject = candidate.subject if candidate else given.subject
+    field = names.get(values.field_key(given.field), given.field)
+    said = "not stated" if given.value is None else values.show(given.value)
+    fields = {"basis": Basis.STATED, "subject": subject, "field": field, "value": given.value, "attested": given.how}
+    text = f"{subject}, {values.field_label(field)}: {said}"
+    claim = rows.new_record(change, Kind.CLAIM, text, Status.CURRENT, fields=fields)
+    rivals = _stored(change, candidate.reading(field).claims if candidate else [])
+    if rivals:
+        rows.take_place_of(claim, rivals[0])
+    rows.insert(change, [claim], [])
+    for rival in rivals:
+        rows.supersede(change, rival, claim)
+    return Reply(201, {"ref": claim.ref, "status": claim.status})
+
+
+def confirm(change: Change, claim: Record) -> None:
+    """Says that the agent read it rightly, or that it still holds in the new version. Claims that disagree give way."""
+    change.actor.require(access.VOUCH)
+    rows.require_live(claim)
+    if claim.fields["basis"] == Basis.ASSUMED or claim.status not in (Status.CURRENT, Status.NEEDS_REVIEW):
+        why = claim.problem or "It is only assumed."
+        raise Refusal("wrong_state", f"This cannot be confirmed as it stands. {why} A buyer can attest the value.")
+    inputs = [link.target for link in claim.links.filter(relation=Relation.DEPENDS_ON).select_related("target")]
+    if claim.fields["basis"] == Basis.CALCULATED and any(cause_of(one.kind, one.status) for one in inputs):
+        raise Refusal("wrong_state", f"This must be calculated again. {claim.problem} A buyer can attest the value.")
+    fields, source = claim.fields | {"confirmed_by": change.actor.name}, None
+    if name := claim.fields.get("source"):
+        source = sources.get_source(change.task, name)
+        found = claims.Examiner(change).standing(claim, source, inputs).found
+        fields = {name: value for name, value in fields.items() if name not in ("span", "found_at")} | found
+    claims.stand(change, claim, "confirm", claims.Standing(Status.CURRENT, "", fields), source)
+    subject, field = claim.fields.get("subject"), claim.fields.get("field")
+    if subject and field and (candidate := comparison.comparison_of(change.task, change.now).candidate(subject)):
+        value = value_of(records.fact_of(claim, {}, change.now))
+        for rival in _stored(change, [c for c in candidate.reading(field).claims if not agree(value, value_of(c))]):
+            if rival.protected:
+                change.actor.require(access.ATTEST)
+            rows.supersede(change, rival, claim)
+
+
+def _stored(change: Change, facts: Sequence[Fact]) -> list[Record]:
+    found = records.by_ref(change.task.records.defer("output"), (fact.ref for fact in facts))
+    return [found[fact.ref] for fact in facts]

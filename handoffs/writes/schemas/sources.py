@@ -1,0 +1,25 @@
+"""The names of documents."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from handoffs.reads.sources import clean_name
+from handoffs.writes.schemas.base import Input, Title
+
+
+def _name(given: str) -> str:
+    name = clean_name(given)
+    if not name.isprintable():
+        raise ValueError("A document's name cannot hold line breaks or invisible characters.")
+    if {"", ".", ".."} & set(name.split("/")):
+        raise ValueError("Give a name such as offer.pdf or offers/alder.pdf.")
+    return name
+
+
+SourceName = Annotated[Title, AfterValidator(_name)]
+
+
+class Upload(Input):
+    name: SourceName
+    filename: SourceName

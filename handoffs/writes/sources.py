@@ -1,0 +1,145 @@
+"""Uploading, replacing and withdrawing documents."""
+
+import hashlib
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+
+from handoffs.formats.documents import Document, read_document
+from handoffs.formats.errors import UnreadableFile
+from handoffs.models import Record, SourceVersion
+from handoffs.reads import records, sources, tasks
+from handoffs.reads.ledger import text_digest
+from handoffs.rules import access
+from handoffs.rules.kinds import Kind, Relation, Status, slot_of
+from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.writes import claims, rows
+from handoffs.writes.change import Change, Reply
+from handoffs.writes.ledger import JOBS, Caller, write
+from handoffs.writes.schemas.base import parse
+from handoffs.writes.schemas.sources import Upload
+
+MAX_BYTES = 50_000_000
+_MOST_UNREAD = 20
+_UNREADABLE, _LOST = "It cannot be read.", "Its file is missing from the storage."
+
+
+def require_within_limit(size: int) -> None:
+    if size > MAX_BYTES:
+        raise Refusal("too_large", f"A document is limited to {MAX_BYTES // 1_000_000} MB. Split it, or shrink it.")
+
+
+def upload(caller: Caller, task_key: str, name: str, data: bytes, filename: str = "") -> Reply:
+    """Reads and stores the file first, so that no other write waits for that. `filename` is for a renamed version."""
+    tasks.get_task([caller.actor.project_id], task_key)
+    caller.actor.require(access.WRITE)
+    given = parse(Upload, {"name": name, "filename": filename or name})
+    require_within_limit(len(data))
+    if not data:
+        raise Invalid({"body": "This file is empty."})
+    fields: dict[str, Any] = {**given.model_dump(), "digest": hashlib.sha256(data).hexdigest(), "size": len(data)}
+    try:
+        document = read_document(given.filename, data)
+        fields |= {"format": document.format, "unread": document.unread[:_MOST_UNREAD]}
+    except UnreadableFile as cause:
+        document = None
+        fields |= {"format": None, "unread": [], "cause": str(cause)}
+    if sources.stored_bytes(fields["digest"]) is None:
+        default_storage.save(sources.storage_name(fields["digest"]), ContentFile(data))
+    return _take(caller, task_key, fields, document)
+
+
+@write(access.WRITE)
+def _take(change: Change, fields: dict[str, Any], document: Document | None) -> Reply:
+    old = sources.versions_of(change.task, fields["name"]).first()
+    if old and old.live and old.fields["digest"] == fields["digest"]:
+        if old.status != Status.CURRENT and old.fields["format"]:
+            _restore(change, old)
+        return _reply(200, old)
+    if old and old.live:
+        rows.require_own(old, by_person=change.actor.is_person)
+    version = SourceVersion(task=change.task, name=fields["name"], version=old.fields["version"] + 1 if old else 1)
+    if document:
+        version.text, version.places = document.text, document.places
+    new = rows.new_record(
+        change,
+        Kind.SOURCE,
+        version.name,
+        Status.CURRENT if document else Status.MISSING_SOURCE,
+        problem="" if document else _UNREADABLE,
+        fields=fields | {"version": version.version, "text_digest": text_digest(version)},
+        slot=slot_of(Kind.SOURCE, version.name),
+    )
+    if old:
+        rows.take_place_of(new, old)
+    rows.insert(change, [new], [])
+    version.record = new
+    version.save()
+    if old and old.live:
+        rows.supersede(change, old, new)
+    if old and document:
+        rows.flag(change, list(_citing(new)), Status.NEEDS_REVIEW, "Its document has a new version.")
+    elif old:
+        _flag_as_missing(change, new)
+    return _reply(201, new)
+
+
+def _reply(status: int, source: Record) -> Reply:
+    body = {"ref": source.ref, "version": source.fields["version"]}
+    if cause := source.fields.get("cause"):
+        body |= {"status": source.status, "problem": cause}
+    elif source.fields["unread"]:
+        body["problem"] = "Parts of it hold no text, as in a scan, so quotes from those cannot be checked."
+    return Reply(status, body)
+
+
+def _citing(source: Record) -> QuerySet[Record]:
+    """What cites any version of the document."""
+    citing = records.live_of(source.task, Kind.CLAIM, Kind.OBSERVATION)
+    return citing.filter(links__relation=Relation.CITES, links__target__slot=source.slot)
+
+
+def _flag_as_missing(change: Change, source: Record) -> None:
+    rows.flag(change, list(_citing(source)), Status.MISSING_SOURCE, claims.why_missing(source))
+
+
+def _restore(change: Change, source: Record) -> None:
+    if source.status == Status.WITHDRAWN:
+        rows.require_own(source, by_person=change.actor.is_person)
+    fields = {name: value for name, value in source.fields.items() if name != "withdrawn_by"}
+    rows.amend(change, source, "restore", status=Status.CURRENT, fields=fields)
+    examiner = claims.Examiner(change)
+    for claim in _citing(source):
+        claims.examine_again(change, examiner, claim)
+
+
+@write(access.WRITE)
+def withdraw(change: Change, name: str) -> Reply:
+    latest = sources.versions_of(change.task, name).first()
+    source = latest or sources.get_source(change.task, name)
+    if source.live and source.status != Status.WITHDRAWN:
+        rows.require_own(source, by_person=change.actor.is_person)
+        marks = {"withdrawn_by": change.actor.name} if change.actor.is_person else {}
+        rows.amend(change, source, "withdraw", status=Status.WITHDRAWN, fields=source.fields | marks)
+        _flag_as_missing(change, source)
+    return Reply(200, {"ref": source.ref, "status": source.status})
+
+
+def fetch(source: Record) -> bytes:
+    """A version's bytes. If the storage has lost them, that goes on record."""
+    data = sources.stored_bytes(source.fields["digest"])
+    if data is None:
+        _note_loss(JOBS, source.task.key, source.ref)
+        raise Refusal("not_found", "This document's file is missing from the storage, or damaged. Upload it again.")
+    return data
+
+
+@write(access.WRITE)
+def _note_loss(change: Change, ref: str) -> Reply:
+    source = records.get_record(change.task, ref)
+    if source.status == Status.CURRENT and sources.stored_bytes(source.fields["digest"]) is None:
+        rows.flag(change, [source], Status.MISSING_SOURCE, _LOST)
+        _flag_as_missing(change, source)
+    return Reply(200, {})
