@@ -2,20 +2,20 @@
 
 `(a | b)` is a choice, `[a]` is optional, `<name>` is a term, `#` is a number and `_` is any one word that is not
 loaded. `~` is stricter: it names no part of a task either. `^` and `$` are the clause's ends. A new line is a `|`,
-unless it starts with `&`. Nothing repeats, so matching from one word has a bounded cost.
+unless it starts with `&`. `{a}` is any number of `a`. Matching moves sets of places forward and never backtracks.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from handoffs.rules.intents.vocabulary import LOADED_WORDS, PART_WORDS, TERMS
 
 _SYMBOL = re.compile(r"<\w+>|\w+|\S")
-_CLOSER = {"(": ")", "[": "]"}
+_CLOSER = {"(": ")", "[": "]", "{": "}"}
 
-# A word or sign, or a choice between sequences.
-_Node = str | list[list["_Node"]]
+# A word or sign, a choice between sequences, or (alone in a tuple) something that repeats.
+_Node = str | list[list["_Node"]] | tuple["_Node"]
 
 
 class Phrases:
@@ -40,12 +40,12 @@ class Phrases:
         choices: list[list[_Node]] = [[]]
         for symbol in symbols:
             if symbol == closer:
-                return [*choices, []] if closer == "]" else choices
+                return (choices,) if closer == "}" else [*choices, []] if closer == "]" else choices
             if symbol == "|":
                 choices.append([])
             elif symbol in _CLOSER:
                 choices[-1].append(self._choice(symbols, _CLOSER[symbol]))
-            elif symbol in ")].":
+            elif symbol in ")]}.":
                 break
             else:
                 choices[-1].append(self._term(symbol[1:-1]) if symbol.startswith("<") else symbol)
@@ -70,6 +70,8 @@ def _ends(node: _Node, words: Sequence[str], starts: set[int]) -> set[int]:
         return starts & {0 if node == "^" else len(words)}
     if isinstance(node, str):
         return {at + 1 for at in starts if at < len(words) and _fits(node, words[at])}
+    if isinstance(node, tuple):
+        return _repeat(lambda places: _ends(node[0], words, places), starts)
     found: set[int] = set()
     for sequence in node:
         places = starts
@@ -81,12 +83,16 @@ def _ends(node: _Node, words: Sequence[str], starts: set[int]) -> set[int]:
     return found
 
 
-def _skip(fillers: Sequence[Phrases], words: Sequence[str], starts: set[int]) -> set[int]:
+def _repeat(step: Callable[[set[int]], set[int]], starts: set[int]) -> set[int]:
     reached, fresh = set(starts), starts
     while fresh:
-        fresh = {end for filler in fillers for end in filler.ends(words, fresh)} - reached
+        fresh = step(fresh) - reached
         reached |= fresh
     return reached
+
+
+def _skip(fillers: Sequence[Phrases], words: Sequence[str], starts: set[int]) -> set[int]:
+    return _repeat(lambda places: {end for filler in fillers for end in filler.ends(words, places)}, starts)
 
 
 def says_only(

@@ -4,7 +4,7 @@ import re
 
 _VARIANTS = {
     "": "just kindly really currently exactly roughly approximately approx honestly simply basically literally "
-    "unfortunately sadly officially definitely already possibly bloody damn um erm uh oh ah",
+    "unfortunately sadly officially definitely already bloody damn um erm uh oh ah",
     "please": "pls plz plse pleas plese pleae plase pelase pleaes pleease pease",
     "thanks": "thx thnx thanx thks tks ty tia ta thnaks thansk cheers thankyou",
     "stop": "stpo sotp stopp stahp stoop stp",

@@ -9,12 +9,13 @@ from handoffs.rules.intents.wording import Clause
 
 _TERMS = {
     "whole": """
-        <the> [whole | entire | current | running] [supplier | vendor | bug | code | coding] <job> [<job>]
+        <the> [whole | entire | current | running | above] [supplier | vendor | bug | code | coding] <job> [<job>]
         task | job | the [whole] lot
     """,
     "task": """
         <whole> | work | run | this [one] | it [all] | everything | all [of] (it | this)
         (all | any) [<the>] [further | remaining | ongoing] (work | activity | activities | tasks | processing)
+            & [on (this | it | <whole>)]
     """,
     "on_it": "(on | with) <task>",
     "now": """
@@ -29,17 +30,18 @@ _TERMS = {
         (stop | cancel | abort | halt | terminate) (the | this) [whole | entire] process
         <end> (<task> | (work | working | all work | the work | your work) [<on_it>] | running [<task>] | all)
         stop (what | whatever | everything) you are doing | stop doing (everything | all this | this task)
-        (end | kill | scrap | axe | bin | ditch | nix | scrub | shelve | close [down | out]) <whole>
-        (kill | scrap | bin | axe | end) (it [all] | this [one] | everything) | (drop | forget [about]) <the> whole <job>
-        (drop | can) <the> (task | job | project) | (shut | close | wind) <task> down | shut down [<task>]
-        (shut | turn | switch | call) <task> off | call off <task> | pull the plug [on <task>]
-        (put | bring | call) (a stop | an end | a halt) [to <task>] | bring <task> to (a stop | an end | a halt)
+        (end | kill | scrap | axe | bin | ditch | nix | scrub | scratch | shelve | close [down | out]) <whole>
+        (kill | scrap | bin | axe | end) (it [all] | this [one] | everything)
+        (drop | forget [about]) <the> whole <job> | (drop | can) <the> (task | job | project)
+        (shut | close | wind) <task> down | shut down [<task>] | (shut | turn | switch | call) <task> off
+        call off <task> | pull the plug [on <task>] | (put | bring | call) (a stop | an end | a halt) [to <task>]
+        bring <task> to (a stop | an end | a halt)
     """,
     "order": """
         <end> | <aimed> | stop (searching | looking | researching) [<now>] $ | drop (it | this) [<now>] $
         abort [the] mission | cease and desist | ^ (hard | emergency | all) stop $ | call it (quits | a day) [<on_it>]
         (stand down | down tools | give up | throw in the towel) [<on_it>] | pack it in | knock <task> on the head
-        (consider | mark | treat) <task> [as] (cancelled | stopped | terminated) | close it [out] $
+        (consider | mark | treat) <task> [as] (cancelled | stopped | terminated) | close (it | this) [out] $
     """,
     "go_on": """
         (continue | proceed | carry on | go on | keep going) [<further>] [<on_it> | <whole>] [<further>]
@@ -50,20 +52,21 @@ _TERMS = {
         (stopping | cancelling | canceling | ending | halting | terminating | aborting | scrapping | killing) <task>
         pulling the plug [on <task>] | calling <task> off | shutting <task> down | stopping (here | now)
     """,
-    "wish": "<we> (want | need | would like)",
+    "wish": "<we> (want | need | would like | wish)",
     "lead": """
         you (can | may | should | must | need to | have to) [now] | you are (free | ok) to | feel free to | let us
-        [it is] time to | (we (need | have | are going) | <we> (will have | <be> going to have)) to
-        <wish> [you] to | <party> [<has>] (decided | agreed) to | we will | we can (now | all) | i said | best to
+        [it is] time to | (we (need | have | are going) | <we> (will have | <be> going to have)) to | <wish> you to
+        <we> (want | would like | wish) to | <party> [<has>] (decided | agreed) to | we will (now | have to)
+        we can (now | all) | i said | best to
         <we> (<be> (asking | telling | instructing) | am going to have to ask | must ask) you to
-        <we> <be> writing to [ask you to | ask that you | request that you]
+        <we> <be> writing to [ask you to | ask that you | request that you] | [a] [quick] note to ask you to
         this is (a | an | my) [formal] (request | instruction | order) to
     """,
 }
 
 _ORDERS = """
-    [<lead>] [please] [immediately | completely] [go ahead and] <order>
-    we can (<aimed> | stop (now | here | there)) | i (need | have | am going) to (cancel | <aimed>)
+    [<lead>] [please [do]] [immediately | completely] [go ahead and] <order>
+    we (can | will) (<aimed> | stop (now | here | there)) | i (need | have | am going) to (cancel | <aimed>)
     <wish> <task> ([to be] (stopped | cancelled | ended | halted | terminated | shut down) | to (stop | end))
     <we> <be> <stopping> | ^ (cancelling | canceling) <task>
     (<whole> | this | it | all work) (can | should | must | needs to | is to) (be (stopped | cancelled) | stop)
@@ -73,8 +76,8 @@ _ORDERS = """
 """
 # A bare "can you stop?" may only ask what is possible.
 _REQUESTS = """
-    <could> you [please] [go ahead and] (<order> (<now> | please) | <aimed>)
-    (<could> you please | please <could> you) <order> | would you mind <stopping>
+    <could> you [please] [possibly] [go ahead and] (<order> (<now> | please) | <aimed>)
+    (<could> you please [possibly] | please <could> you) <order> | would you mind <stopping>
     <could> <whole> [please] be (stopped | cancelled) please | (can | could) we please <aimed>
     <we> would (be grateful | appreciate it) if you (could | would) [please] <order>
 """

@@ -38,33 +38,35 @@ TERMS = {
     "the": "the | this | that | my | our | your",
     "could": "can | could | would | will",
     "job": """
-        task | job | work | project | run | request | search | research | comparison | analysis | thing
-        agent | exercise | assignment | evaluation | review | investigation | effort | activity | operation | fix
+        task | job | work | project | run | request | search | research | comparison | analysis | thing | agent
+        exercise | assignment | evaluation | review | investigation | effort | activity | operation | fix
     """,
     "people": """
         boss | manager | director | management | leadership | board | team | client | customer | finance | legal | ceo
         cfo | cto | md | procurement | purchasing | head office | hq | colleague | colleagues | developer | dev | devs
         company | owner | committee | partner | stakeholders | contractor | engineer | department | they | someone
-        developers | engineers | directors | supervisor | landlord | accounts | business | guy | vp | exec | execs | lead
+        developers | engineers | directors | supervisor | landlord | accounts | business | guy | vp | exec | execs
+        lead
     """,
     "party": "<we> | [<the> | a] [own | it | dev | senior | line | _] <people>",
     "courtesy": """
-        (hi | hello | hey | hiya | heya | yo | howdy | dear | greetings | [good] (morning | afternoon | evening))
+        (hi | hello | hey | hiya | heya | yo | sup | howdy | dear | greetings | [good] (morning | afternoon | evening))
             & [there | again | all]
-        (team | agent | assistant | bot | mate | buddy | folks | guys | sir | sirs | madam)
-        please | ok | right | well | so | and | yes | yeah | yep | fyi | btw | anyway | ^ (great | good | perfect | cool | fine) $
+        (team | agent | assistant | bot | mate | buddy | folks | guys | sir | sirs | madam) | please | ok | right | well
+        so | and | yes | yeah | yep | fyi | btw | anyway | ^ [that is] (great | good | perfect | cool | fine | ok) $
         [many | big] (thanks | thank you) [(so | very) much | a lot | a million | again | in advance | anyway | all]
-            & [though | all the same]
-            & [for [all] [of] [<the>] [hard | good | great] (help | work | effort | efforts | time | trying
-            & | understanding | everything | assistance | patience | what you have done) [so far | on this | to date]]
+            & [though | all the same] [for [all] [of] [<the>] [hard | good | great] (help | research
+            & | looking [into (it | this)] | work | effort | efforts | time | trying | this | that | understanding |
+            & everything | assistance | patience | what you have done) [so far | on this | to date]]
         [<we>] [do] appreciate [all] (it | <the> (help | work | effort | efforts | time)) [so far | though]
         [much | greatly] appreciated | (good | great | nice) (work | job | effort) [so far | though]
         [with] [kind | best | warm | warmest] regards | [all the] best [wishes] | [yours] (sincerely | faithfully)
         rgds | br | bye | goodbye | take care | have a (good | nice | great) (day | weekend | one) | ^ x $
-        [i am | we are] [so | very] (sorry | apologies) [about (that | this) | to do this [to you] | for (the | any) [_] (trouble | hassle
-            & | bother | inconvenience | confusion | notice | time | effort | runaround)
-            & | (to | for) (bother | bothering | bug | trouble | waste your time | wasting your time | have wasted your time
-            & | mess you (about | around) | messing you (about | around)) [you]]
+        [i am | we are] [so | very] (sorry | apologies)
+            & [about (that | this) | to do this [to you] | for (the | any) [_] (trouble | hassle | bother
+            & | inconvenience | confusion | notice | time | effort | runaround)
+            & | (to | for) (bother | bothering | bug | trouble | waste your time | wasting your time
+            & | have wasted your time | mess you (about | around) | messing you (about | around)) [you]]
         [i] hope (you are [doing] well | all is well | you had a (good | nice | great) weekend | this finds you well)
     """,
 }

@@ -60,7 +60,8 @@ def _is_pause(token: str) -> bool:
 
 
 def clauses_of(text: str) -> list[Clause]:
-    text = _without_names(unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)))
+    # One character at a time: normalising a long run of combining marks at once is quadratic.
+    text = _without_names("".join(unicodedata.normalize("NFKC", char) for char in text.translate(_APOSTROPHES)))
     text = _HYPHEN.sub(" ", _SMILEY.sub(".", _WRAPPED_LINE.sub(" ", text))).casefold()
     clauses: list[Clause] = []
     words: list[str] = []
