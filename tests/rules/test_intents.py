@@ -143,7 +143,7 @@ def test_a_rider_makes_no_plain_message_count(rider):
 
 
 def test_a_long_message_is_never_plain_but_is_read_to_its_end():
-    longest = "stop " * LONGEST_PLAIN_MESSAGE
+    longest = "stop. " * LONGEST_PLAIN_MESSAGE
     messages = [longest, longest + "stop", "well " * 3_990 + "make it cheaper"]
     assert [intent_of(text) for text in messages] == [Intent.STOP, Intent.UNCLEAR, Intent.CHANGE]
 

@@ -11,7 +11,8 @@ from handoffs.rules.intents.statuses import asks_for_status
 from handoffs.rules.intents.stops import orders_stop
 from handoffs.rules.intents.wording import clauses_of
 
-LONGEST_PLAIN_MESSAGE = 120  # words
+LONGEST_PLAIN_MESSAGE = 100  # words
+_LONGEST_PLAIN_CLAUSE = 35
 
 
 class Intent(StrEnum):
@@ -23,7 +24,8 @@ class Intent(StrEnum):
 
 def intent_of(text: str) -> Intent:
     clauses = clauses_of(text)
-    if sum(len(clause.words) for clause in clauses) <= LONGEST_PLAIN_MESSAGE:
+    lengths = [len(clause.words) for clause in clauses]
+    if sum(lengths) <= LONGEST_PLAIN_MESSAGE and max(lengths, default=0) <= _LONGEST_PLAIN_CLAUSE:
         if asks_for_status(clauses):
             return Intent.STATUS
         if orders_stop(clauses):

@@ -96,6 +96,7 @@ STATUS_TERMS = {
         do (you | we) | which (<noun> | one) | will (it | this)
     """,
     "gauge": """
+        (go | gone | going | went) wrong | (tracking | doing) against the (deadline | budget | plan)
         <news> | <over> | <did> | <going> | <left> | <snag> | <blocking> | <best> | <finish> | find | findings | results
         spend | spending | wrong | so far | yet | stand | stage | longer | (need | needs) to know | (turn | come) up
         causing | on track | headway | closer | (have | need) to (do | look at | check | review) | landed
@@ -126,6 +127,7 @@ STATUS_TERMS = {
         <party> (wants to know | is asking | asked) | seeing
     """,
     "give": """
+        <we> <be> (looking | hoping) (for | to get)
         [<can_you>] (give | send | provide | get | drop | shoot | ping) [<us> | over] [with] | [any] chance of
         (can | could | may) <we> [please] (get | have) | <we> (would (like | love | appreciate) | need | want)
         requesting | (looking | hoping) for | [would you] mind (giving | sending) <us> | (is there | do you have | got)
