@@ -1,5 +1,5 @@
 from django.contrib.auth.views import LogoutView
-from django.urls import path
+from django.urls import include, path
 
 from handoffs.web import account, acting, inbox, new_task, review, tasks
 
@@ -19,4 +19,7 @@ urlpatterns = [
     path("tasks/<str:task>/runs/<str:key>/", tasks.run, name="run"),
     path("tasks/<str:task>/handoffs/<int:number>/", review.page, name="handoff"),
     path("tasks/<str:task>/handoffs/<int:number>/status/", review.status, name="handoff-status"),
+    path("", include("handoffs.web.requirements.urls")),
+    path("", include("handoffs.web.comparison.urls")),
+    path("", include("handoffs.web.documents.urls")),
 ]
