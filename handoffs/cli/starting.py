@@ -8,7 +8,7 @@ from typing import Any
 from handoffs.cli import output
 from handoffs.cli.interruption import Interruption
 from handoffs.client import Problem, Task
-from handoffs.client.api import new_key
+from handoffs.client.routes import new_key
 from handoffs.client.workspace import read_workspace
 
 POLL_SECONDS = 1.0

@@ -2,70 +2,15 @@
 
 from __future__ import annotations
 
-import os
-from urllib.parse import quote, urlencode
-
-from handoffs.client import transport
 from handoffs.client.errors import Problem
+from handoffs.client.routes import Routes, segment
+from handoffs.client.sources import read_source, require_within_limit, source_path
 
-# `typing` would add a tenth to the start of every command.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from os import PathLike
 
     from handoffs.client.transport import Json
-
-_PAGE = 1000
-
-
-def new_key() -> str:
-    return os.urandom(16).hex()
-
-
-def _segment(name: str) -> str:
-    if not name or "/" in name:
-        raise Problem("not_found", f"{name!r} is no id or ref. `handoffs tasks` and `handoffs records` list them.")
-    return quote(name, errors="replace")
-
-
-class Routes:
-    """The routes under one path, called with one token and, if `run` is set, in that run's name."""
-
-    prefix = ""
-
-    def __init__(self, url: str, token: str, *, run: str = "", timeout: float = 60) -> None:
-        for name, value in (("token", token), ("run", run)):
-            if not (value.isascii() and value.isprintable()):
-                raise Problem(f"bad_{name}", f"The {name} holds characters that none has. Copy it again.")
-        self.url, self.token, self.run, self.timeout = url.rstrip("/"), token, run, timeout
-
-    def get(self, path: str = "", **query: object) -> Json:
-        given = {name: value for name, value in query.items() if value is not None}
-        return self._call("GET", f"{path}?{urlencode(given, errors='replace')}" if given else path)
-
-    def items(self, path: str, **query: object) -> Iterator[Json]:
-        """Every item of a list, page by page."""
-        page = self.get(path, limit=_PAGE, **query)
-        yield from page["items"]
-        while page["next"]:
-            page = self.get(path, limit=_PAGE, after=page["next"], **query)
-            yield from page["items"]
-
-    def post(self, path: str, body: object = None, *, key: str | None = None) -> Json:
-        """Has one effect however often it is retried. Give a `key` to extend that to your own retries."""
-        return self._call("POST", path, {} if body is None else body, {"Idempotency-Key": key or new_key()})
-
-    def patch(self, path: str, body: object) -> Json:
-        return self._call("PATCH", path, body)
-
-    def _call(self, method: str, path: str, body: object = None, extra: dict[str, str] | None = None) -> Json:
-        headers = {"Authorization": f"Bearer {self.token}", **(extra or {})}
-        if self.run:
-            headers["Handoffs-Run"] = self.run
-        content = None
-        if body is not None:
-            content, headers["Content-Type"] = transport.encode(body), "application/json"
-        return transport.exchange(self.url, method, f"/api/v1{self.prefix}{path}", headers, content, self.timeout)
 
 
 class Client(Routes):
@@ -77,6 +22,16 @@ class Client(Routes):
     def task(self, id: str, *, run: str = "") -> Task:
         return Task(self.url, self.token, id, run=run, timeout=self.timeout)
 
+    def standing_rules(self) -> list[Json]:
+        return list(self.items("/project/rules"))
+
+    def add_standing_rule(self, kind: str, text: str, **fields: object) -> Json:
+        """A constraint or a decision that the project's tasks inherit."""
+        return self.post("/project/rules", {"kind": kind, "text": text, **fields})
+
+    def remove_standing_rule(self, id: int) -> Json:
+        return self.delete(f"/project/rules/{id:d}")
+
 
 class Task(Routes):
     """One task. Paths are relative to /api/v1/tasks/ID."""
@@ -84,7 +39,7 @@ class Task(Routes):
     def __init__(self, url: str, token: str, id: str, *, run: str = "", timeout: float = 60) -> None:
         super().__init__(url, token, run=run, timeout=timeout)
         self.id = id
-        self.prefix = f"/tasks/{_segment(id)}"
+        self.prefix = f"/tasks/{segment(id)}"
 
     def in_run(self, run: str, *, timeout: float | None = None) -> Task:
         return Task(self.url, self.token, self.id, run=run, timeout=timeout or self.timeout)
@@ -95,11 +50,52 @@ class Task(Routes):
         return ref
 
     def record(self, ref: str) -> Json:
-        return self.get(f"/records/{_segment(ref.upper())}")
+        return self.get(f"/records/{segment(ref.upper())}")
 
     def apply(self, verb: str, ref: str, **fields: object) -> Json:
         """One of a record's verbs, such as close, done or refute."""
-        return self.post(f"/records/{_segment(ref.upper())}/{verb}", fields)
+        return self.post(f"/records/{segment(ref.upper())}/{verb}", fields)
+
+    def accept(self, ref: str) -> Json:
+        return self.apply("accept", ref)
+
+    def upload(self, name: str, data: bytes) -> Json:
+        """Other bytes under a known name are that document's next version."""
+        require_within_limit(name, len(data))
+        return self.put_file(source_path(name), data)
+
+    def upload_file(self, name: str, path: str | PathLike[str]) -> Json:
+        return self.upload(name, read_source(path))
+
+    def download(self, name: str, version: int | None = None) -> bytes:
+        return self.get_file(source_path(name), version=version)
+
+    def withdraw(self, name: str) -> Json:
+        return self.delete(source_path(name))
+
+    def sources(self) -> list[Json]:
+        """The record of each document's latest version."""
+        return list(self.items("/records", kind="source", live=True))
+
+    def source_text(self, ref: str) -> Json:
+        """The `text` in which quotes are looked up, its `places` and its `unread` parts. Each version has a ref."""
+        return self.get(f"/records/{segment(ref.upper())}/text")
+
+    def comparison(self) -> Json:
+        return self.get("/comparison")
+
+    def export_comparison(self, format: str = "csv") -> bytes:
+        return self.get_file("/comparison/export", format=format)
+
+    def attest(self, subject: str, field: str, value: object, *, how: str) -> Json:
+        """A buyer's word on a cell. A `value` of None says that it is not stated."""
+        return self.post("/comparison/cells", {"subject": subject, "field": field, "value": value, "how": how})
+
+    def message(self, text: str) -> Json:
+        return self.post("/messages", {"text": text})
+
+    def revisions(self) -> list[Json]:
+        return list(self.items("/revisions"))
 
     def handover(self, role: str | None = None) -> Json:
         return self.get("/handover", role=role)
@@ -121,7 +117,7 @@ class Task(Routes):
     def _run_path(self) -> str:
         if not self.run:
             raise Problem("no_run", "There is no run here. Start one with `handoffs start`, or set HANDOFFS_RUN.")
-        return f"/runs/{_segment(self.run)}"
+        return f"/runs/{segment(self.run)}"
 
 
 def briefing(started: Json) -> str:

@@ -1,6 +1,7 @@
 """The server's limits, which a client must keep to without loading the server. A test holds the two together."""
 
 MAX_BODY = 5_000_000
+MAX_SOURCE = 50_000_000
 MAX_TEXT = 20_000
 MAX_OUTPUT = 200_000
 MAX_PATCH = 2_000_000

@@ -8,7 +8,6 @@ import time
 from urllib.parse import urlsplit
 
 from handoffs.client.errors import Problem
-from handoffs.client.limits import MAX_BODY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +24,22 @@ def encode(body: object) -> bytes:
 
 
 def exchange(url: str, method: str, path: str, headers: dict[str, str], body: bytes | None, timeout: float) -> Json:
-    if body and len(body) > MAX_BODY:
-        raise Problem("too_large", "A request's body is limited to 5 MB. Send it in parts.", 413)
+    response, content = _send(url, method, path, headers, body, timeout)
+    return _read(url, response.status, content)
+
+
+def download(url: str, path: str, headers: dict[str, str], timeout: float) -> bytes:
+    response, content = _send(url, "GET", path, headers, None, timeout)
+    # A proxy's sign-in page is a 200 too, and must not pass for the file.
+    if response.status == 200 and response.getheader("Content-Disposition", "").startswith("attachment"):
+        return content
+    _read(url, response.status, content)
+    raise _bad_reply(url, response.status)
+
+
+def _send(
+    url: str, method: str, path: str, headers: dict[str, str], body: bytes | None, timeout: float
+) -> tuple[http.client.HTTPResponse, bytes]:
     pauses, sent = list(_RETRY_PAUSES), False
     while True:
         connection, prefix = _connection(url, timeout)
@@ -35,7 +48,7 @@ def exchange(url: str, method: str, path: str, headers: dict[str, str], body: by
             sent = True
             connection.request(method, prefix + path, body, headers)
             response = connection.getresponse()
-            return _read(url, response.status, response.read())
+            return response, response.read()
         except (OSError, http.client.HTTPException) as error:
             if not sent or not pauses or isinstance(error, TimeoutError):
                 raise _unreachable(url, error, in_doubt=sent and method != "GET") from None
@@ -66,9 +79,13 @@ def _read(url: str, status: int, content: bytes) -> Json:
         return reply
     if isinstance(reply, dict) and "code" in reply and "detail" in reply:
         raise Problem(**reply | {"status": status})
+    raise _bad_reply(url, status)
+
+
+def _bad_reply(url: str, status: int) -> Problem:
     detail = f"{url} answered with HTTP {status}, and not as a Handoffs server does. Check the address."
     # A proxy's 502 passes when the server is back; its 403 is no rule of ours.
-    raise Problem("bad_reply", detail, status if status >= 500 else None)
+    return Problem("bad_reply", detail, status if status >= 500 else None)
 
 
 def _unreachable(url: str, error: Exception, in_doubt: bool) -> Problem:

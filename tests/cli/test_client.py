@@ -12,6 +12,7 @@ from django.conf import settings
 
 from handoffs.cli.starting import _Attempts
 from handoffs.client import Client, Problem, limits, transport
+from handoffs.writes import sources
 from handoffs.writes.schemas import base, records, workspaces
 from tests.cli.shell import runs_of
 
@@ -69,7 +70,7 @@ def test_another_programs_reply_is_a_problem(shell, status, passing):
 
 
 def test_lists_are_read_to_their_end(shell, monkeypatch):
-    monkeypatch.setattr("handoffs.client.api._PAGE", 2)
+    monkeypatch.setattr("handoffs.client.routes._PAGE", 2)
     task = shell.begin()
     refs = task.post("/records", [{"kind": "note", "text": "One of many."}] * 5)["refs"]
     assert [record["ref"] for record in task.items("/records", kind="note")] == refs
@@ -79,6 +80,7 @@ def test_the_limits_are_the_servers():
     workspace = workspaces.WorkspaceInput.model_json_schema()["properties"]
     assert {name: value for name, value in vars(limits).items() if name.startswith("MAX_")} == {
         "MAX_BODY": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+        "MAX_SOURCE": sources.MAX_BYTES,
         "MAX_TEXT": base.MAX_TEXT,
         "MAX_OUTPUT": records.MAX_OUTPUT,
         "MAX_PATCH": workspaces.MAX_PATCH,
