@@ -1,16 +1,14 @@
-"""A made-up stalled task, written through the same rules as any other."""
+"""A stalled task, whose next check would repeat a failure."""
 
 from typing import Any
 
-from handoffs.models import Event, Person, Task
-from handoffs.reads.actors import Actor, actors_of_person
-from handoffs.rules.access import Role
+from handoffs.config.demo.agent import Agent
 from handoffs.rules.handover import digest_of
-from handoffs.writes import handoffs, people, records, runs, steps, tasks
+from handoffs.writes import handoffs, records, steps, tasks
 from handoffs.writes.ledger import Caller
 from handoffs.writes.schemas.base import parse
-from handoffs.writes.schemas.records import RECORD, Evidence, Progress
-from handoffs.writes.schemas.runs import Approval, HandoffRequest, RunStart, StepInput
+from handoffs.writes.schemas.records import Evidence, Progress
+from handoffs.writes.schemas.runs import Approval, HandoffRequest, StepInput
 from handoffs.writes.schemas.tasks import NewTask
 
 TITLE = "Demo: the invoice export is empty"
@@ -53,31 +51,15 @@ _RESPONSE = """\
 _READER = 'export/reader.py:31:    for invoice in payload.get("items", []):\n'
 
 
-def create_once(owner: Person) -> None:
-    project = people.ensure_project()
-    if Task.objects.filter(project=project, title=TITLE).exists():
-        return
-    person = Caller(actors_of_person(owner)[project.pk])
+def create(person: Caller) -> None:
     task = tasks.create(person, parse(NewTask, _TASK)).body["id"]
-    agent = _Agent(Actor("demo agent", Event.By.AGENT, project.pk, frozenset({Role.AGENT})), task)
+    agent = _Programmer(person, task)
     first = _first_run(agent)
     handoffs.approve(person, task, first["number"], Approval(digest=first["digest"]))
     _second_run(agent)
 
 
-class _Agent:
-    def __init__(self, actor: Actor, task: str) -> None:
-        self.caller, self.task = Caller(actor), task
-
-    def start(self) -> None:
-        actor = self.caller.actor
-        self.caller = Caller(actor, run=runs.start(Caller(actor), self.task, RunStart()).body["run"])
-
-    def add(self, kind: str, text: str, **fields: Any) -> str:
-        return str(
-            records.add(self.caller, self.task, parse(RECORD, {"kind": kind, "text": text, **fields})).body["ref"]
-        )
-
+class _Programmer(Agent):
     def shell(self, *commands: str, output: str = "", exit_code: int = 0) -> None:
         made = [StepInput(tool="shell", input=command, output=output, exit_code=exit_code) for command in commands]
         steps.add(self.caller, self.task, made)
@@ -107,7 +89,7 @@ def _workspace(version: str) -> dict[str, Any]:
     return {"commit": _COMMIT, "branch": "fix-export", **changes}
 
 
-def _first_run(agent: _Agent) -> dict[str, Any]:
+def _first_run(agent: _Programmer) -> dict[str, Any]:
     agent.start()
     agent.shell("git switch -c fix-export", "git log --oneline -20", "cat requirements.txt", "ls export tests samples")
     reproduce = agent.add("work", "Reproduce the empty export in a test.")
@@ -121,7 +103,7 @@ def _first_run(agent: _Agent) -> dict[str, Any]:
     return agent.hand_off("The context was nearly full.", "2.6")
 
 
-def _second_run(agent: _Agent) -> None:
+def _second_run(agent: _Programmer) -> None:
     agent.start()
     for version in ("2.5", "2.4"):
         agent.shell(
