@@ -177,6 +177,11 @@ class RecordState(Status):
     problem: str | None = None
 
 
+class Action(RecordState):
+    go: bool
+    receipt: dict[str, Any] | None = None
+
+
 class Refs(Shape):
     refs: list[str]
 

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError
 
-from handoffs.api import comparison, handoffs, problems, project, records, runs, sources, tasks
+from handoffs.api import actions, comparison, handoffs, problems, project, records, runs, sources, tasks
 from handoffs.api.calls import ParsedAlready, TokenAuth
 from handoffs.writes.schemas.base import invalid
 
@@ -45,7 +45,7 @@ api = Api(
     parser=ParsedAlready(),
     docs_url=None,
 )
-ROUTERS = [module.router for module in (project, tasks, records, sources, comparison, handoffs, runs)]
+ROUTERS = [module.router for module in (project, tasks, records, sources, comparison, handoffs, runs, actions)]
 for router in ROUTERS:
     api.add_router("", router)
 for kind in (Exception, AuthenticationError):

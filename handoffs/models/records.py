@@ -33,7 +33,7 @@ class Record(models.Model):
     supersedes = models.CharField(max_length=12, blank=True)
     superseded_by = models.CharField(max_length=12, blank=True)
     slot = models.CharField(
-        max_length=64, blank=True, help_text="Shared by checks of one command, or files of one path."
+        max_length=64, blank=True, help_text="Shared by the records of one command, path, document or key."
     )
     created_at = models.DateTimeField()
 
@@ -53,6 +53,9 @@ class Record(models.Model):
                 fields=["id"],
                 condition=models.Q(kind=Kind.REQUEST.value, status=Status.OPEN.value),
                 name="record_requesting",
+            ),
+            models.Index(
+                fields=["status", "problem"], condition=models.Q(kind=Kind.ACTION.value), name="record_acting"
             ),
         ]
 

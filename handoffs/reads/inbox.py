@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 
 from handoffs.models import Handoff, Record, Run, Task, Token
+from handoffs.reads.actions import waiting_for_people
 from handoffs.reads.actors import Actor
 from handoffs.reads.handoffs import BULKY
 from handoffs.reads.readiness import wants_a_run
@@ -55,6 +56,11 @@ def for_people(actors: Mapping[int, Actor], now: datetime) -> Iterator[Item]:
     for question in _questions(projects, now)[:MOST_OF_EACH]:
         whose, url = turn(question.task, access.ANSWER), f"{question.get_absolute_url()}answer/"
         yield Item(whose, question.task, "A question needs the buyer's answer", url, question.created_at, question.text)
+    for action in waiting_for_people(projects, now)[:MOST_OF_EACH]:
+        asking = action.status == Status.AWAITING_APPROVAL
+        why = "An action needs the buyer's approval" if asking else "Nobody knows how an action came out"
+        whose = turn(action.task, access.ALLOW if asking else access.SETTLE)
+        yield Item(whose, action.task, why, action.get_absolute_url(), action.created_at, action.text)
     for asked in open_requests(projects)[:MOST_OF_EACH]:
         why = "A change was asked for" if asked.fields["intent"] == "change" else "A message needs a person to read it"
         whose, url = turn(asked.task, access.REVISE), revision_url(asked)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
+from handoffs.rules.actions import DISPUTED
 from handoffs.rules.comparison import compare
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.handover import MAX_BYTES, Handover, count_by_kind
@@ -18,6 +19,7 @@ _MOST_SERIOUS_FIRST = (
     BLOCKER,
     "requirement_removed",
     "hidden_text",
+    "unknown_action",
     "budget_spent",
     "stale_result",
     "no_eligible_candidate",
@@ -140,6 +142,10 @@ def _about_record(fact: Fact, brief: Brief, circumstances: Circumstances) -> Ite
     if fact.status == Status.PROPOSED:
         text = f"No person has confirmed the {kind_name(fact.kind)} {_quoted(fact)}"
         yield _finding("proposed_requirement", fact.ref, text)
+    elif fact.status == Status.UNKNOWN or fact.problem == DISPUTED:
+        yield _finding(
+            "unknown_action", fact.ref, f"{_quoted(fact)}: {fact.problem or 'No receipt says how it came out.'}"
+        )
     elif fact.status in _CODES and fact.kind != Kind.SOURCE:
         document = f" ({one_line(fact.fields['source'])})" if fact.fields.get("source") else ""
         yield _finding(_CODES[fact.status], fact.ref, f"{_quoted(fact)}{document}: {fact.problem}")

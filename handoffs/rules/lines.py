@@ -5,6 +5,7 @@ Who wrote a record, and what people decided about it, stand before its text. Not
 
 from collections.abc import Callable, Iterable
 
+from handoffs.rules.actions import IN_FLIGHT, standing_receipt, unsettled
 from handoffs.rules.comparison import value_of
 from handoffs.rules.dependencies import trouble
 from handoffs.rules.facts import Brief, Fact
@@ -13,6 +14,13 @@ from handoffs.rules.visible import one_line
 
 AGENT_TEXT_LIMIT = 400
 _MOST_REFS = 12
+_ACTION_STATES: dict[str, str] = {
+    Status.AWAITING_APPROVAL: "awaiting approval, not allowed yet",
+    Status.APPROVED: "allowed once, not yet done",
+    Status.ISSUED: "no receipt yet, check before any retry",
+    Status.UNKNOWN: "outcome unknown, check before any retry",
+    Status.CONFIRMED: "done",
+}
 
 LabelsAndDetails = tuple[list[str], list[str]]
 
@@ -145,6 +153,24 @@ def _result(fact: Fact, brief: Brief) -> LabelsAndDetails:
     return labels, _named(fact, selects="Selects")
 
 
+def _action(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    fields = fact.fields
+    labels = [_ACTION_STATES.get(fact.status, _status(fact))]
+    details = [_detail(fact, " ".join(filter(None, [fields["verb"], fields.get("target")]))), *_named(fact, key="Key")]
+    if fact.status in IN_FLIGHT:
+        labels.append(f"issued {fields['issued_at'][:16].replace('T', ' ')} UTC")
+    if unsettled(fact) and fields.get("check"):
+        details.append(f"Read-only check: {fields['check']}")
+    if fact.status == Status.APPROVED:
+        labels.append(f"approved by {fields['approved_by']}")
+    elif fact.status in (Status.CONFIRMED, Status.FAILED):
+        receipt = standing_receipt(fields)
+        if receipt["by_person"]:
+            labels.append(f"settled by {receipt['by']}")
+        details.append(f"Receipt: {_cut(fact, receipt['text'])}")
+    return labels, details
+
+
 def _request(fact: Fact, brief: Brief) -> LabelsAndDetails:
     return ["a message; the requirements stand until a revision changes them"], []
 
@@ -216,6 +242,7 @@ def _file(fact: Fact, brief: Brief) -> LabelsAndDetails:
 
 
 _PARTS: dict[str, Callable[[Fact, Brief], LabelsAndDetails]] = {
+    Kind.ACTION: _action,
     Kind.REQUEST: _request,
     Kind.RESULT: _result,
     Kind.SOURCE: _source,

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from handoffs.rules.actions import UNDER_WAY, unsettled
 from handoffs.rules.facts import Brief, Fact, applies_to
 from handoffs.rules.kinds import DOUBTFUL, MISSING, Basis, Kind, Relation, Status
 from handoffs.rules.lines import line_of
@@ -17,6 +18,7 @@ class Section(StrEnum):
     CRITERIA = "Criteria"
     CONSTRAINTS = "Constraints"
     PERMISSIONS = "Permissions"
+    ACTIONS = "Actions not yet settled"
     QUESTIONS = "Open questions"
     BLOCKED = "Blocked and waiting work"
     NOT_IN_FORCE = "Asked for, not in force"
@@ -28,16 +30,25 @@ class Section(StrEnum):
     DECISIONS = "Decisions and answered questions"
     EVIDENCE = "Evidence"
     NOT_FACTS = "Not facts: hypotheses, assumptions and defaults"
+    PAST_ACTIONS = "Actions done, failed or refused"
     BACKGROUND = "Finished work, files and notes"
 
 
-OPTIONAL = (Section.WORK, Section.DECISIONS, Section.EVIDENCE, Section.NOT_FACTS, Section.BACKGROUND)
+OPTIONAL = (
+    Section.WORK,
+    Section.DECISIONS,
+    Section.EVIDENCE,
+    Section.NOT_FACTS,
+    Section.PAST_ACTIONS,
+    Section.BACKGROUND,
+)
 
 _BY_KIND: dict[str, Section] = {
     Kind.GOAL: Section.GOAL,
     Kind.CRITERION: Section.CRITERIA,
     Kind.CONSTRAINT: Section.CONSTRAINTS,
     Kind.PERMISSION: Section.PERMISSIONS,
+    Kind.ACTION: Section.PAST_ACTIONS,
     Kind.REQUEST: Section.NOT_IN_FORCE,
     Kind.QUESTION: Section.QUESTIONS,
     Kind.NEXT_CHECK: Section.NEXT_CHECK,
@@ -104,6 +115,8 @@ def _section(fact: Fact, has_goal: bool) -> Section:
         return Section.NOT_IN_FORCE
     if fact.kind == Kind.NOTE and fact.person:
         return Section.PEOPLES_NOTES
+    if fact.status in UNDER_WAY or unsettled(fact):
+        return Section.ACTIONS
     if fact.kind == Kind.SOURCE and fact.status in MISSING:
         return Section.OUT_OF_DATE
     assumed = fact.fields.get("basis") == Basis.ASSUMED

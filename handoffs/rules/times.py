@@ -41,4 +41,6 @@ def status_at(now: datetime, kind: str, status: str, due_at: datetime | None, fi
     """Reads and the expiry job both ask here, so an overdue record is never served as current."""
     if due_at is None or due_at > now:
         return status
+    if kind == Kind.ACTION:
+        return Status.UNKNOWN
     return Status.DEFAULTED if kind == Kind.QUESTION and fields.get("default") else Status.EXPIRED

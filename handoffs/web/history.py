@@ -22,6 +22,11 @@ _VERBS = {
     "thin_out": "left {ref} citing only its latest attempts",
     "overdue": "found {ref} past its date",
     "compare": "found the file {ref} {status}",
+    "act": "asked again to do {ref}, which is now {status}",
+    "allow": "approved the action {ref}",
+    "decline": "declined the action {ref}",
+    "receipt": "gave a receipt for {ref}",
+    "abandon": "found {ref} without a receipt when its run ended",
     "accept": "accepted the result {ref}",
     "withdraw": "withdrew the document {ref}",
     "restore": "brought back the document {ref}",
@@ -52,7 +57,8 @@ def _added(data: Data) -> str:
 
 
 def _changed(data: Data) -> str:
-    return _VERBS.get(data["verb"], "changed {ref}").format(ref=data["ref"], status=data["set"].get("status"))
+    status = data["set"].get("status", "").replace("_", " ")
+    return _VERBS.get(data["verb"], "changed {ref}").format(ref=data["ref"], status=status)
 
 
 def _flagged(data: Data) -> str:

@@ -27,6 +27,7 @@ LONGEST_SETTLE = timedelta(seconds=10)
 class Reply:
     status: int
     body: dict[str, Any]
+    on_replay: dict[str, Any] = field(default_factory=dict)  # what a retry gets instead: a `go` is given once
 
 
 @dataclass

@@ -87,6 +87,8 @@ def require_retirable(record: Record, *, by_person: bool) -> None:
     if record.kind in REQUIREMENTS and record.status == Status.CURRENT:
         code = "wrong_state" if by_person else "forbidden"
         raise Refusal(code, f"{record.ref} is a requirement in force. Only a person's revision changes it.")
+    if record.kind == Kind.ACTION:
+        raise Refusal("wrong_state", f"{record.ref} is an action. Only a receipt or a buyer's decision changes it.")
     if record.kind == Kind.SOURCE and record.status != Status.WITHDRAWN:
         raise Refusal("wrong_state", f"{record.ref} is a document. Upload a new version of it, or withdraw it.")
     rows.require_own(record, by_person=by_person)

@@ -46,6 +46,8 @@ def ask(change: Change, asked: HandoffRequest) -> tuple[Handoff, bool]:
         leases.end(change, ending, asked.reason or f"{change.actor.name} asked for a handoff.")
         if ending.role != role:
             change.prepare_handoff_soon(ending.role)
+    # Ending a run leaves its issued actions unknown.
+    current = present_under_lock(task, role, change.now).handover
     if change.actor.is_person or current.digest != runs.last_read_digest(task, role):
         change.news.add(role)
 

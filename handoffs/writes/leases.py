@@ -1,12 +1,14 @@
 """A run's hold on its role: renewed by every call, and ended once."""
 
 from handoffs.models import Run
-from handoffs.reads import runs
+from handoffs.reads import actions, runs
 from handoffs.reads.ledger import run_seal
 from handoffs.rules.budget import counted_minutes
+from handoffs.rules.kinds import Status
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import RunState
 from handoffs.rules.visible import one_line
+from handoffs.writes import rows
 from handoffs.writes.change import Change
 
 
@@ -42,6 +44,9 @@ def end(change: Change, run: Run, reason: str, *, by_stop: bool = False) -> None
     run.cut_off = run != change.run
     run.save(update_fields=["ended_at", "end_reason", "ended_by_stop", "cut_off"])
     change.log("run_ended", run=run.key, run_number=run.number, reason=reason, run_seal=run_seal(run))
+    with change.as_server():
+        for action in actions.with_status(change.task, Status.ISSUED).filter(fields__run=run.key):
+            rows.amend(change, action, "abandon", status=Status.UNKNOWN)
     change.signing_off = change.recompare = True
 
 

@@ -188,7 +188,7 @@ def _save(change: Change, caller: Caller, outcome: Reply | Refusal) -> None:
             scope=_scope(caller, caller.retry),
             request_digest=caller.retry.request_digest,
             status=outcome.status,
-            body=json.dumps(outcome.body),
+            body=json.dumps(outcome.body | outcome.on_replay),
         )
 
 

@@ -54,7 +54,7 @@ def done(change: Change, ref: str, given: Evidence) -> Reply:
     _require_not(record, Status.DONE)
     if record.protected and not change.actor.is_person and not given.evidence:
         raise Refusal("needs_evidence", f"A person asked for {record.ref}. Cite the evidence that it is done.")
-    rows.amend(change, record, "done", status=Status.DONE, links=_cite(change, record, Relation.EVIDENCE, given))
+    rows.amend(change, record, "done", status=Status.DONE, links=cite(change, record, Relation.EVIDENCE, given))
     return state_of(record)
 
 
@@ -127,7 +127,7 @@ def _judge(change: Change, ref: str, verdict: Verdict, verb: str, status: Status
         raise Invalid({"evidence": f"Cite the checks or observations that {verb} it."})
     else:
         fields = {}
-    rows.amend(change, record, verb, status=status, fields=fields, links=_cite(change, record, relation, verdict))
+    rows.amend(change, record, verb, status=status, fields=fields, links=cite(change, record, relation, verdict))
     return state_of(record)
 
 
@@ -167,7 +167,7 @@ def _require_not(record: Record, status: Status) -> None:
         raise Refusal("wrong_state", f"{record.ref} is already {status}. Write a new record if there is more to say.")
 
 
-def _cite(change: Change, record: Record, relation: Relation, given: Evidence) -> list[Link]:
+def cite(change: Change, record: Record, relation: Relation, given: Evidence) -> list[Link]:
     found = records.by_ref(change.task.records.defer("output"), given.evidence)
     for basis in found.values():
         if basis.status == Status.STALE or not records.fact_of(basis, {}, change.now).citable:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from handoffs.models import Record
-from handoffs.reads import comparison, records, results
+from handoffs.reads import actions, comparison, records, results
 from handoffs.reads.ledger import task_content
 from handoffs.rules import access
 from handoffs.rules.dependencies import Cause
@@ -49,6 +49,7 @@ def apply(change: Change, revision: Revision) -> Reply:
     edits, terms_changed = _edit(change, revision, named)
     if terms_changed:
         settings["terms_revision"] = task.terms_revision = number
+        _withdraw_approvals(change)
     if request:
         rows.amend(change, request, "settle", status=Status.CLOSED, fields=request.fields | {"revision": number})
     whole = (
@@ -82,6 +83,13 @@ def _edit(change: Change, revision: Revision, named: dict[str, Record]) -> tuple
     edits += [(record.supersedes, record.ref) for record in added]
     touched = [*given_up, *added, *(named[ref] for ref in revision.confirm)]
     return edits, any(record.kind in TERMS for record in touched)
+
+
+def _withdraw_approvals(change: Change) -> None:
+    """An action was approved with the old requirements in mind."""
+    approved = list(actions.with_status(change.task, Status.APPROVED))
+    rows.flag(change, approved, Status.AWAITING_APPROVAL, "The requirements changed after it was approved.")
+    change.invalidated += [action.ref for action in approved]
 
 
 def _request(change: Change, ref: str | None) -> Record | None:

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.text import slugify
 
 from handoffs.models import Task
-from handoffs.reads import results
+from handoffs.reads import actions, results
 from handoffs.reads.ledger import task_content
 from handoffs.rules import access, stalls
 from handoffs.rules.kinds import Kind, Status
@@ -103,6 +103,10 @@ def finish(change: Change, given: Reason) -> Reply:
 
 def conclude(change: Change, reason: str) -> Reply:
     task = change.task
+    if action := actions.unsettled(task).first():
+        raise Refusal(
+            "wrong_state", f"The action {action.ref} is not settled. It needs a receipt before the task ends."
+        )
     if stale := results.results_of(task, Status.STALE).first():
         detail = f"The result {stale.ref} is out of date. {stale.problem} Replace it before the task is finished."
         raise Refusal("wrong_state", detail)

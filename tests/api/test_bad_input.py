@@ -39,7 +39,7 @@ def test_any_odd_value_in_any_field_is_taken_soundly_or_refused_by_name(cast, ta
     unnamed = []
 
     for method, path, body in calls:
-        by_agent = path.endswith(("/runs", "/end", "/steps"))
+        by_agent = path.endswith(("/runs", "/end", "/steps", "/actions"))
         speaker = cast.agent.in_run(busy.run) if by_agent else cast.admin
         for odd, place in spoiled(body):
             with transaction.atomic():

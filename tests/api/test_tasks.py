@@ -103,6 +103,7 @@ def test_one_revision_adds_replaces_removes_and_confirms(cast):
         "G2 Export it all.",
         "Criteria",
         "R2 Every row. | Rule: rows = 24",
+        'Fields for claims: "rows". To compare the candidates: handoffs compare.',
         "Constraints",
         "C1 Keep the columns.",
         "C2 No new dependencies.",

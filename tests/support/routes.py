@@ -32,6 +32,8 @@ RECORDS = [
 _BODIES = {
     "/project": {"review": "never", "allow": ["a"], "forbid": ["b"], "budget": _BUDGET},
     "/rules": {"kind": "decision", "text": "t", "why": "w", "paths": ["a"], "apply_to_active": True},
+    "/actions": {"key": "k", "verb": "a.b", "text": "t", "target": "t", "check": "c", "timeout": "1m"},
+    "/receipts": {"outcome": "failed", "text": "t", "evidence": ["O1"]},
     "/cells": {**_CELL, "how": "h"},
     "/tasks": {
         "goal": "g",
@@ -62,7 +64,7 @@ _BODIES = {
     "/recheck": {"recheck": "1d", "digest": "d"},
     "/reclassify": {"kind": "decision"},
     "/handoffs": {"reason": "r", "role": "main", "workspace": _WORKSPACE},
-    "/approve": {"digest": "d"},
+    "/{number}/approve": {"digest": "d"},
     "/send-back": {"comment": "c"},
     "/runs": {"role": "main", "lease": "1h", "takeover": True, "waiting": False},
     "/steps": [{"tool": "t", "input": "i", "output": "o", "id": "1", "exit_code": 0, "tokens": 1, "cost": 1}],
@@ -89,5 +91,5 @@ def every_call(task, **parts):
         yield (
             method,
             path + ("?q=row" if ending == "/search" else ""),
-            _BODIES.get(ending, {}) if method != "GET" else None,
+            _BODIES.get("/" + "/".join(route.split("/")[-2:]), _BODIES.get(ending, {})) if method != "GET" else None,
         )

@@ -1,0 +1,133 @@
+"""An agent's leave to act on the outside world: written down first, and given once for each attempt."""
+
+from typing import Any
+
+from handoffs.models import Record, Run
+from handoffs.reads import actions, records
+from handoffs.rules import access
+from handoffs.rules.actions import IN_FLIGHT, might_repeat, standing_receipt
+from handoffs.rules.kinds import Kind, Status, slot_of
+from handoffs.rules.refusals import Invalid, RecordedRefusal, Refusal
+from handoffs.rules.times import parse_time, stamp
+from handoffs.writes import rows
+from handoffs.writes.change import Change, Reply
+from handoffs.writes.ledger import write
+from handoffs.writes.schemas.actions import ActionRequest
+
+_FORBIDDEN = "Its verb is forbidden."
+
+
+@write(access.ACT)
+def request(change: Change, asked: ActionRequest) -> Reply:
+    task, run = change.task, change.run
+    change.require_active()
+    if run is None:
+        raise Refusal("no_run", "Actions belong to a run. Start one, and name it in the Handoffs-Run header.")
+    due_at = parse_time(asked.timeout, change.now)
+    if due_at <= change.now:
+        raise Invalid({"timeout": "Give a time that is still to come, such as 10m."})
+    known = task.records.filter(slot=slot_of(Kind.ACTION, asked.key)).first()
+    if known and not _is_the_same(known, asked):
+        detail = f"This key names {known.ref}, with another verb, target or text. A new deed takes a new key."
+        raise Refusal("action_changed", detail, ref=known.ref)
+    if known and known.status == Status.CONFIRMED:
+        return Reply(200, _state(known) | {"receipt": standing_receipt(known.fields)})
+    _require_no_twin_in_flight(change, asked)
+
+    permission = actions.permission(task, asked.verb, change.now)
+    if why := _why_refused(change, run, asked, forbidden=bool(permission and permission.fields["effect"] == "forbid")):
+        refused = _save(change, known, asked, Status.REFUSED, problem=why)
+        raise RecordedRefusal("not_permitted", f"{why} Do not do it, in this or any other way.", ref=refused.ref)
+    if spent := task.exhausted:
+        raise Refusal("budget_spent", f"The task's budget of {' and '.join(spent)} is spent. A buyer can raise it.")
+    approved = known is not None and known.status == Status.APPROVED
+    if not (permission or approved):
+        return Reply(202, _state(_save(change, known, asked, Status.AWAITING_APPROVAL)))
+    attempt = {
+        "attempt": (known.fields.get("attempt", 0) if known else 0) + 1,
+        "allowed_by": permission.ref if permission else None,
+        "run": run.key,
+        "issued_at": stamp(change.now),
+        "checks_before": task.counters.get(Kind.CHECK, 0),
+        "outcome": None,
+        "receipts": [],
+    }
+    issued = _save(change, known, asked, Status.ISSUED, attempt, due_at=due_at)
+    return Reply(201, _state(issued) | {"go": True}, on_replay={"go": False})
+
+
+def _state(action: Record) -> dict[str, Any]:
+    return {"ref": action.ref, "status": action.status, "go": False}
+
+
+def _is_the_same(action: Record, asked: ActionRequest) -> bool:
+    return (action.fields["verb"], action.fields.get("target"), action.text) == (asked.verb, asked.target, asked.text)
+
+
+def _require_no_twin_in_flight(change: Change, asked: ActionRequest) -> None:
+    for earlier in actions.with_status(change.task, *IN_FLIGHT):
+        if might_repeat(records.fact_of(earlier, {}, change.now), asked.verb, asked.target):
+            detail = f"{earlier.ref} may already have done this. Check without acting, then send its receipt."
+            raise Refusal("outcome_unknown", detail, ref=earlier.ref)
+
+
+def _why_refused(change: Change, run: Run, asked: ActionRequest, *, forbidden: bool) -> str:
+    if forbidden:
+        return _FORBIDDEN
+    turned_down = actions.with_status(change.task, Status.DECLINED, Status.REFUSED).filter(
+        fields__has_key="declined_by"
+    )
+    # Under any key, so that a new one does not put the same question to the buyer again.
+    if any(_is_the_same(action, asked) for action in turned_down):
+        return "A buyer declined it."
+    return "A repair run takes no action." if run.handoff.repair else ""
+
+
+def _save(
+    change: Change,
+    known: Record | None,
+    asked: ActionRequest,
+    status: Status,
+    fields: dict[str, Any] | None = None,
+    **columns: Any,
+) -> Record:
+    if known is None:
+        given = asked.model_dump(exclude={"text"}) | (fields or {})
+        slot = slot_of(Kind.ACTION, asked.key)
+        known = rows.new_record(change, Kind.ACTION, asked.text, status, fields=given, slot=slot, **columns)
+        rows.insert(change, [known], [])
+    elif known.status != status or known.problem != columns.get("problem", known.problem):
+        # An approval is for one attempt, so only the attempt that uses it keeps it.
+        used = known.status == Status.APPROVED and status == Status.ISSUED
+        kept = {name: value for name, value in known.fields.items() if used or name != "approved_by"}
+        rows.amend(change, known, "act", status=status, fields=kept | (fields or {}), **columns)
+    return known
+
+
+@write(access.ALLOW)
+def approve(change: Change, ref: str) -> Reply:
+    action = actions.get_action(change.task, ref)
+    if action.status != Status.APPROVED:
+        if action.status != Status.AWAITING_APPROVAL and "declined_by" not in action.fields:
+            raise _not_waiting(action)
+        permission = actions.permission(change.task, action.fields["verb"], change.now)
+        if permission and permission.fields["effect"] == "forbid":
+            raise Refusal("wrong_state", f"{_FORBIDDEN} Change the task's permissions first.")
+        kept = {name: value for name, value in action.fields.items() if name != "declined_by"}
+        rows.amend(change, action, "allow", status=Status.APPROVED, fields=kept | {"approved_by": change.actor.name})
+    return Reply(200, {"ref": action.ref, "status": action.status})
+
+
+@write(access.ALLOW)
+def decline(change: Change, ref: str) -> Reply:
+    action = actions.get_action(change.task, ref)
+    if "declined_by" not in action.fields:
+        if action.status not in (Status.AWAITING_APPROVAL, Status.APPROVED):
+            raise _not_waiting(action)
+        kept = {name: value for name, value in action.fields.items() if name != "approved_by"}
+        rows.amend(change, action, "decline", status=Status.DECLINED, fields=kept | {"declined_by": change.actor.name})
+    return Reply(200, {"ref": action.ref, "status": action.status})
+
+
+def _not_waiting(action: Record) -> Refusal:
+    return Refusal("wrong_state", f"{action.ref} is {action.status}, so it waits for no decision.")

@@ -1,0 +1,28 @@
+"""Asking to act on the outside world, and saying how it came out."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from handoffs.writes.schemas.base import Input, Path, Prose, Refs, Text, Title, Verb, When
+
+
+def _exact(verb: str) -> str:
+    if "*" in verb:
+        raise ValueError("An action has one verb, such as mail.send. Only a permission takes a wildcard.")
+    return verb
+
+
+class ActionRequest(Input):
+    key: Title = Field(description="Names the deed, so that asking again does not do it again.")
+    verb: Annotated[Verb, AfterValidator(_exact)]
+    text: Text
+    target: Path | None = None
+    check: Prose | None = Field(None, description="How to look at the outcome without acting.")
+    timeout: When = "10m"
+
+
+class Receipt(Input):
+    outcome: Literal["confirmed", "failed"]
+    text: Text
+    evidence: Refs = []
