@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,7 +16,7 @@ from handoffs.rules.quotes import Searchable
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.visible import storable
 
-_AROUND = 200
+AROUND = 200
 
 
 @dataclass(frozen=True)
@@ -91,17 +92,17 @@ def _content(record_id: int, text_digest: str) -> Content:
     return Content(version.text, version.places, Searchable(version.text))
 
 
-def cited_excerpt(claim: Record) -> Excerpt | None:
-    """The quote of a claim or observation, in the version where it was found."""
+def cited_excerpt(claim: Record, versions: Sequence[Record]) -> Excerpt | None:
+    """The quote of a claim or observation, in the version where it was found. `versions` has the newest first."""
     if not (span := claim.fields.get("span")):
         return None
-    return _excerpt(get_source(claim.task, claim.fields["source"], claim.fields["version"]), span)
+    return _excerpt(next(one for one in versions if one.fields["version"] == claim.fields["version"]), span)
 
 
-def newer_excerpt(claim: Record) -> Excerpt | None:
+def newer_excerpt(claim: Record, versions: Sequence[Record]) -> Excerpt | None:
     """The same passage in the latest version, or the one nearest to it. None if there is neither."""
-    latest = versions_of(claim.task, claim.fields["source"]).first() if claim.fields.get("source") else None
-    if latest is None or latest.fields["version"] == claim.fields["version"] or latest.status in MISSING:
+    latest = versions[0]
+    if latest.fields["version"] == claim.fields["version"] or latest.status in MISSING:
         return None
     searchable, quote = content_of(latest).searchable, claim.fields.get("quote")
     if quote and (span := searchable.find(quote)):
@@ -111,5 +112,5 @@ def newer_excerpt(claim: Record) -> Excerpt | None:
 
 def _excerpt(source: Record, span: tuple[int, int], *, exact: bool = True) -> Excerpt:
     content, (start, end) = content_of(source), span
-    before, after = content.text[max(0, start - _AROUND) : start], content.text[end : end + _AROUND]
+    before, after = content.text[max(0, start - AROUND) : start], content.text[end : end + AROUND]
     return Excerpt(source, place_at(content.places, start), before, content.text[start:end], after, exact)

@@ -35,7 +35,8 @@ def upload(caller: Caller, task_key: str, name: str, data: bytes, filename: str 
     """Reads and stores the file first, so that no other write waits for that. `filename` is for a renamed version."""
     tasks.get_task([caller.actor.project_id], task_key)
     caller.actor.require(access.WRITE)
-    given = parse(Upload, {"name": name, "filename": filename or name})
+    given = parse(Upload, {"name": name, "filename": filename or None})
+    given.filename = given.filename or given.name
     require_within_limit(len(data))
     if not data:
         raise Invalid({"body": "This file is empty."})
@@ -54,7 +55,9 @@ def upload(caller: Caller, task_key: str, name: str, data: bytes, filename: str 
 @write(access.WRITE)
 def _take(change: Change, fields: dict[str, Any], document: Document | None) -> Reply:
     old = sources.versions_of(change.task, fields["name"]).first()
-    if old and old.live and old.fields["digest"] == fields["digest"]:
+    # A reader that was short of time or memory may manage the same file later.
+    now_readable = old and document and not old.fields["format"]
+    if old and old.live and old.fields["digest"] == fields["digest"] and not now_readable:
         if old.status != Status.CURRENT and old.fields["format"]:
             _restore(change, old)
         return _reply(200, old)

@@ -22,4 +22,4 @@ SourceName = Annotated[Title, AfterValidator(_name)]
 
 class Upload(Input):
     name: SourceName
-    filename: SourceName
+    filename: SourceName | None = None
