@@ -1,21 +1,32 @@
 """`handoffs add`. Agents call it all the time, so it imports as little as it can."""
 
-import json
+import argparse
 
 from handoffs.cli import output
+from handoffs.cli.criteria import RULE, RULE_HELP, rule_of
 from handoffs.cli.parsing import BadUsage, CommandLine, given
 from handoffs.client import Context, Problem
 
 KINDS = (
-    "goal, criterion, constraint, permission, question, next-check, work, decision, observation, check, hypothesis, "
-    "file, note"
+    "goal, criterion, constraint, permission, question, next-check, work, decision, result, claim, observation, "
+    "check, hypothesis, file, note"
 )
+_NOT_ADDED = {
+    "source": "a document is not added. Use `handoffs upload FILE`",
+    "document": "a document is not added. Use `handoffs upload FILE`",
+    "request": "a request is not added. A person sends one with `handoffs message TEXT`",
+    "action": "an action is not added. It is asked for at POST /tasks/TASK/actions",
+}
 _TEXTS = {
     "supersedes": ("REF", "the record that this one replaces"),
     "why": ("TEXT", "decision: its reason"),
     "recheck": ("WHEN", "observation: when it falls due, such as 2h (default: 7d)"),
-    "quote": ("TEXT", "observation: the words that were seen"),
-    "locator": ("TEXT", "observation: where they were seen"),
+    "source": ("NAME", "claim, observation: the document, from `handoffs sources`"),
+    "quote": ("TEXT", "claim, observation: the words, which are looked up in the document"),
+    "locator": ("TEXT", "claim, observation: where they are"),
+    "subject": ("NAME", "claim: the candidate that it is about"),
+    "field": ("NAME", "claim: what it gives, by the name that the handover lists"),
+    "selects": ("SUBJECT", "result: the candidate that it chooses"),
     "command": ("CMD", "next-check, check: the command"),
     "output": ("TEXT", "check: what it printed"),
     "hypothesis": ("REF", "check: the one that was tried"),
@@ -51,16 +62,25 @@ def add(line: CommandLine) -> None:
         line.add_list(f"--{name.replace('_', '-')}", "REF", help)
     line.add_argument("--exit-code", type=int, metavar="N", help="check: its exit status")
     line.add_argument("--score", type=float, metavar="N", help="check: higher is better")
-    line.add_argument("--rule", nargs=3, metavar=("FIELD", "OP", "VALUE"), help="criterion: such as price '<=' 40")
+    line.add_argument("--rule", nargs=3, metavar=RULE, help=f"criterion: {RULE_HELP}")
+    line.add_argument("--value", help="claim: such as '1 Oct 2027', '12.500,00 €', 24 or yes")
+    bases = ("stated", "calculated", "assumed")
+    line.add_argument("--basis", type=str.lower, choices=bases, help="claim (default with a quote: stated)")
+    line.add_argument("--revision", type=int, metavar="N", help="result: the one that the work was done for")
+    line.add_argument("--scope", choices=("all", "listed"), help="result: `listed` rests only on --depends-on")
     line.add_argument("--text", dest="about", metavar="TEXT", help="file, whose TEXT is its path: what it is")
     args = line.parse_for_client()
-    if args.about is not None and args.kind != "file":
-        line.error("--text goes only with a file")
+    _require_fitting(line, args)
 
     context = Context(args.task)
-    record = given(args, "kind", "text", "paths", "roles", "exit_code", "score", *_TEXTS, *_REFS)
+    names = ("kind", "text", "paths", "roles", "exit_code", "score", "basis", "revision", "scope")
+    record = given(args, *names, *_TEXTS, *_REFS)
+    if args.kind == "claim":
+        record.setdefault("basis", "stated")
+    if args.value is not None:
+        record["value"] = _value(args.value)
     if args.rule:
-        record["rule"] = _rule(*args.rule)
+        record["rule"] = rule_of(*args.rule)
     if args.kind == "file":
         record |= {"text": args.about, **_file(context.root, args.text)}
     try:
@@ -72,28 +92,37 @@ def add(line: CommandLine) -> None:
     output.result(args.json, added, added["ref"])
     if added["status"] == "proposed" and not args.json:
         output.remark(f"{added['ref']} is a proposal until a person confirms it.")
+    elif added.get("problem") and not args.json:
+        output.remark(output.state(added))
+
+
+def _require_fitting(line: CommandLine, args: argparse.Namespace) -> None:
+    if args.kind in _NOT_ADDED:
+        line.error(_NOT_ADDED[args.kind])
+    if args.about is not None and args.kind != "file":
+        line.error("--text goes only with a file")
+    if args.kind == "claim" and not (args.basis or args.quote or args.source):
+        line.error("Give --source and --quote, or --basis calculated with --depends-on, or --basis assumed")
+    # The task's present revision would pass old work off as new.
+    if args.kind == "result" and args.revision is None:
+        line.error("Give --revision N, the one that the work was done for. The first line of its handover has it")
 
 
 def _no_such_kind(word: str) -> str:
     from difflib import get_close_matches
 
-    from handoffs.rules.kinds import Kind
-
-    close = get_close_matches(word, list(map(str, Kind)), 1)
+    close = get_close_matches(word, KINDS.split(", "), 1)
     return f"there is no kind {word!r}. " + (f"Did you mean {close[0]}?" if close else f"The kinds are {KINDS}.")
 
 
-def _rule(field: str, op: str, value: str) -> dict[str, object]:
-    if op == "in" and not value.startswith("["):
-        return {"field": field, "op": op, "value": [_value(item.strip()) for item in value.split(",")]}
-    return {"field": field, "op": op, "value": _value(value)}
+def _value(typed: str) -> object:
+    """The server keeps a claim's ambiguous value as it is. Here, whoever typed it can still be asked."""
+    from handoffs.rules.values import read_typed
 
-
-def _value(text: str) -> object:
     try:
-        return json.loads(text, parse_constant=str)
-    except ValueError:
-        return text
+        return read_typed(typed)
+    except ValueError as error:
+        raise BadUsage(f"--value: {error}") from None
 
 
 def _file(root: str, path: str) -> dict[str, str]:

@@ -1,10 +1,15 @@
 """What to do about a refusal, where that depends on something the server cannot know."""
 
+import re
+
 from handoffs.client.context import Context, variable
 from handoffs.client.errors import Problem
 
 
 def advised(problem: Problem) -> Problem:
+    if problem.code == "invalid":
+        # The server names a place in the request, which whoever typed the command never saw.
+        problem.detail = re.sub(r"^(\w+\.\d+\.)?rule\.\w+:", "--rule:", problem.detail)
     if advice := _advice(problem.code):
         problem.extra["advice"] = advice
     return problem

@@ -17,6 +17,8 @@ COMMANDS = {
         "tasks": ("tasks.list_tasks", "List the project's tasks."),
         "use": ("linking.use", "Make a task the folder's current one."),
         "status": ("tasks.status", "Say where the task stands."),
+        "revisions": ("revisions.list_revisions", "List the changes to the requirements, and who asked for them."),
+        "standing": ("standing.list_rules", "List the rules, permissions and budget that new tasks inherit."),
         "finish": ("tasks.change_state", "Mark the task done."),
     },
     "Records": {
@@ -28,9 +30,16 @@ COMMANDS = {
         "close": ("verbs.plain", "Take a record out of the handover."),
         "done": ("verbs.done", "Mark a work item or a next check done."),
         "progress": ("verbs.progress", "Note a work item's last step, or what it waits on."),
-        "recheck": ("verbs.recheck", "Say that an observation still holds, or compare a file again."),
+        "recheck": ("verbs.recheck", "Say that an observation still holds, or check a claim or a file again."),
         "refute": ("verbs.refute", "Refute a hypothesis."),
-        "confirm": ("verbs.confirm", "Confirm a hypothesis or, with a person's token, a proposed requirement."),
+        "confirm": ("verbs.confirm", "Confirm a hypothesis or, with a person's token, a claim or a proposal."),
+    },
+    "Documents and candidates": {
+        "upload": ("sources.upload", "Add documents that claims can quote, or new versions of them."),
+        "sources": ("sources.list_sources", "List the task's documents."),
+        "source": ("sources.read", "Print a document's text, or save its file."),
+        "withdraw": ("sources.withdraw", "Withdraw a document. Its history stays."),
+        "compare": ("comparison.compare", "Hold each candidate against each rule, or export that."),
     },
     "Handoffs and runs": {
         "handover": ("handoffs.handover", "Print the current handover, byte for byte."),
@@ -43,6 +52,9 @@ COMMANDS = {
         "approve": ("handoffs.approve", "Approve a handoff. Needs a reviewer's token."),
         "send-back": ("handoffs.send_back", "Send a handoff back for repair. Needs a reviewer's token."),
         "revise": ("requirements.revise", "Change the requirements or the budget. Needs a person's token."),
+        "message": ("revisions.message", "Ask how it is going, stop it, or ask for a change. Needs a person's token."),
+        "attest": ("comparison.attest", "Correct or vouch for a cell of the comparison. Needs a buyer's token."),
+        "accept": ("verbs.accept", "Accept a result. Needs a buyer's token."),
         "answer": ("verbs.with_text", "Answer a question. Needs a buyer's token."),
         "pin": ("verbs.plain", "Keep a record in every handover. Needs a person's token."),
         "unpin": ("verbs.plain", "Let a record be left out again. Needs a person's token."),
@@ -50,6 +62,9 @@ COMMANDS = {
         "reclassify": ("verbs.reclassify", "Change a record's kind. Needs a person's token."),
         "stop": ("tasks.change_state", "Stop the task, and end its runs. Needs a person's token."),
         "resume": ("tasks.change_state", "Resume a stopped or finished task. Needs a buyer's token."),
+        "standing add": ("standing.add", "State a rule that the project's tasks inherit. Needs an admin's token."),
+        "standing remove": ("standing.remove", "Remove a standing rule. Needs an admin's token."),
+        "standing set": ("standing.set_defaults", "Set new tasks' permissions and budget. Needs an admin's token."),
     },
     "On the server": {
         "serve": ("server.serve", "Migrate, then run the pages, the API and the jobs."),
@@ -84,7 +99,7 @@ def main(words: list[str] | None = None) -> int:
 
 def _run(words: list[str]) -> int:
     commands = {name: entry for group in COMMANDS.values() for name, entry in group.items()}
-    for length in (1, 2):
+    for length in (2, 1):
         name = " ".join(words[:length])
         if name in commands:
             target, summary = commands[name]
@@ -110,7 +125,7 @@ def _run(words: list[str]) -> int:
 def _overview() -> list[str]:
     lines = ["usage: handoffs COMMAND [options]"]
     for heading, group in COMMANDS.items():
-        lines += ["", heading, *(f"  {name:<14}{summary}" for name, (_, summary) in group.items())]
+        lines += ["", heading, *(f"  {name:<17}{summary}" for name, (_, summary) in group.items())]
     return [*lines, "", "`handoffs COMMAND --help` lists a command's options."]
 
 

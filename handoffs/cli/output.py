@@ -5,11 +5,16 @@ from __future__ import annotations
 import json
 import sys
 
+from handoffs.client.errors import Problem
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from handoffs.client.errors import Problem
+    from handoffs.client.transport import Json
+
+_EXCERPT = 100
+_STATES = {"needs_review": "needs a review", "missing_source": "has no readable source"}
 
 
 def exact(text: str) -> None:
@@ -72,6 +77,15 @@ def listing(as_json: bool, items: Sequence[object], rows: Iterable[Sequence[obje
         remark(if_empty)
 
 
+def save(as_json: bool, path: str, data: bytes) -> None:
+    try:
+        with open(path, "wb") as file:
+            file.write(data)
+    except OSError as error:
+        raise Problem("unwritable_file", f"{path} cannot be written: {error.strerror}.") from None
+    result(as_json, {"path": path, "size": len(data)}, f"Saved {path} ({count(len(data), 'byte')}).")
+
+
 def report(problem: Problem, *, as_json: bool = False) -> None:
     if as_json:
         say_json(problem.document)
@@ -86,6 +100,25 @@ def columns(rows: Iterable[Sequence[object]]) -> list[str]:
     cells = [[one_line(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def indented(text: str) -> list[str]:
+    """So that no line of it can pose as a field or a label."""
+    return [f"  {line}" if line else "" for line in text.replace("\r\n", "\n").rstrip("\n").split("\n")]
+
+
+def excerpt(text: str) -> str:
+    return text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}... [cut]"
+
+
+def state(record: Json, more: str = "") -> str:
+    """A record's status as a sentence, and then its problem."""
+    status = _STATES.get(record["status"], f"is {record['status'].replace('_', ' ')}")
+    return f"{record['ref']} {status}{more}. {record.get('problem', '')}".rstrip()
+
+
+def eligible(subjects: Sequence[str]) -> str:
+    return f"Eligible: {', '.join(subjects)}." if subjects else "No candidate is known to meet every rule."
 
 
 def count(number: int, noun: str) -> str:

@@ -8,11 +8,12 @@ from handoffs.cli import handoffs, output
 from handoffs.cli.adding import kind_of
 from handoffs.cli.parsing import CommandLine
 from handoffs.client import Context
-from handoffs.rules.kinds import kind_name
+from handoffs.rules.kinds import Kind, kind_name
 from handoffs.rules.visible import one_line, without_colour
 
-_SHOWN_APART = {"ref", "kind", "status", "author", "by_person", "at", "text", "output", "last_line"}
-_EXCERPT = 100
+_SHOWN_APART = {"ref", "kind", "status", "author", "by_person", "at", "text", "output", "last_line", "problem"}
+# What only the server has a use for.
+_NOT_SHOWN = {"span", "text_digest", "name"}
 
 
 def show(line: CommandLine) -> None:
@@ -33,18 +34,26 @@ def show(line: CommandLine) -> None:
 def _describe(record: dict[str, Any]) -> Iterator[str]:
     author = f"{record['author']} ({'person' if record['by_person'] else 'agent'})"
     yield f"{record['ref']} {kind_name(record['kind'])}, {record['status']}, by {author} at {record['at']}"
-    yield from _indented(record["text"])
+    yield from output.indented(record["text"])
+    if record.get("problem"):
+        yield one_line(f"problem: {record['problem']}")
     for name, value in record.items():
-        if name not in _SHOWN_APART and value is not False and value not in (None, "", [], {}):
+        if name in ("value", "rule") and value is not None:
+            yield one_line(f"{name}: {_in_words(record)}")
+        elif name not in _SHOWN_APART | _NOT_SHOWN and value is not False and value not in (None, "", [], {}):
             yield one_line(f"{name.replace('_', ' ')}: {_plain(value)}")
     if record.get("output"):
         yield "output:"
-        yield from _indented(without_colour(record["output"]))
+        yield from output.indented(without_colour(record["output"]))
 
 
-def _indented(text: str) -> list[str]:
-    """So that no line of it can pose as one of the record's fields."""
-    return [f"  {line}" if line else "" for line in text.replace("\r\n", "\n").rstrip("\n").split("\n")]
+def _in_words(record: dict[str, Any]) -> str:
+    """A criterion's rule, or a claim's value."""
+    from handoffs.rules import values
+
+    if record.get("rule"):
+        return values.sentence(record["rule"])
+    return values.show(values.with_currency(record["value"], record.get("currency")))
 
 
 def _plain(value: object) -> str:
@@ -60,12 +69,18 @@ def list_records(line: CommandLine) -> None:
     args = line.parse_for_client()
     task = Context(args.task).task()
     records = list(task.items("/records", kind=args.kind, status=args.status, live=not (args.all or args.status)))
-    rows = [(record["ref"], record["kind"], record["status"], _start(record["text"])) for record in records]
+    rows = [(record["ref"], record["kind"], record["status"], _summary(record)) for record in records]
     output.listing(args.json, records, rows, "There are no such records.")
 
 
-def _start(text: str) -> str:
-    return text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}... [cut]"
+def _summary(record: dict[str, Any]) -> str:
+    notes = [
+        record["kind"] == Kind.SOURCE and f"version {record['version']}",
+        record["kind"] == Kind.RESULT and f"for revision {record['revision']}",
+        record.get("basis"),
+    ]
+    problem = f" [{record['problem']}]" if record.get("problem") else ""
+    return output.excerpt(record["text"]) + "".join(f" ({note})" for note in notes if note) + problem
 
 
 def search(line: CommandLine) -> None:

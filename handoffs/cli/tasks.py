@@ -8,6 +8,7 @@ from handoffs.cli.parsing import CommandLine, given
 from handoffs.client import Context
 from handoffs.client.workspace import present_digests, recorded_files
 from handoffs.rules import budget
+from handoffs.rules.kinds import DOUBTFUL, MISSING, Kind
 from handoffs.rules.visible import one_line
 
 _OPEN = ("pending", "approved")
@@ -35,6 +36,13 @@ def status(line: CommandLine) -> None:
             for handoff in task.items("/handoffs", latest=True)
         ],
         "changed_files": _changed(context.root, recorded_files(task)),
+        "results": list(task.items("/records", kind=Kind.RESULT, live=True)),
+        "requests": list(task.items("/records", kind=Kind.REQUEST, live=True)),
+        "missing_sources": [source for source in task.sources() if source["status"] in MISSING],
+        "doubtful_claims": {
+            status: [claim["ref"] for claim in task.items("/records", kind=Kind.CLAIM, status=status)]
+            for status in sorted(DOUBTFUL)
+        },
     }
     output.result(args.json, standing, *map(one_line, _describe(standing)))
 
@@ -51,6 +59,7 @@ def _changed(root: str, files: list[dict[str, Any]]) -> list[dict[str, object]]:
 def _describe(task: dict[str, Any]) -> Iterator[str]:
     yield f"{task['id']}: {task['title']}"
     yield f"It is {task['state']}, at revision {task['revision']}."
+    yield from _answers_and_doubts(task)
     if task["budget_left"]:
         yield f"Budget left: {budget.describe(task['budget_left'])}."
     if task["stall"]:
@@ -68,6 +77,21 @@ def _describe(task: dict[str, Any]) -> Iterator[str]:
     for file in task["changed_files"]:
         yield f"{file['ref']} {file['path']} {'is gone' if file['gone'] else 'has changed since it was recorded'}."
     yield task["url"]
+
+
+def _answers_and_doubts(task: dict[str, Any]) -> Iterator[str]:
+    for result in task["results"]:
+        selects = f", selecting {result['selects']}" if result["selects"] else ""
+        accepted = f", accepted by {result['accepted_by']}" if result.get("accepted_by") else ""
+        yield "Result " + output.state(result, f", made for revision {result['revision']}{selects}{accepted}")
+        yield f"  {output.excerpt(result['text'])}"
+    for request in task["requests"]:
+        yield f"Request {request['ref']}, from {request['author']}, is not in force: {output.excerpt(request['text'])}"
+    for source in task["missing_sources"]:
+        yield f"Document {source['text']} {'was withdrawn' if source['status'] == 'withdrawn' else 'cannot be read'}."
+    for status, refs in task["doubtful_claims"].items():
+        if refs:
+            yield f"Claims marked {status}: {output.excerpt(', '.join(refs))}."
 
 
 def change_state(line: CommandLine) -> None:

@@ -26,11 +26,11 @@ def _apply(line: CommandLine, args: argparse.Namespace, *fields: str) -> None:
     _tell(args, Context(args.task).task().apply(line.name, args.ref, **given(args, *fields)))
 
 
-def _tell(args: argparse.Namespace, record: dict[str, Any]) -> None:
+def _tell(args: argparse.Namespace, record: dict[str, Any], more: str = "") -> None:
     output.result(args.json, record, record["ref"])
     if not args.json:
         replaces = f", and replaces {args.ref}" if record["ref"] != args.ref else ""
-        output.remark(f"{record['ref']} is {record['status']}{replaces}.")
+        output.remark(output.state(record, replaces + more))
 
 
 def plain(line: CommandLine) -> None:
@@ -44,6 +44,15 @@ def with_text(line: CommandLine) -> None:
     _add_ref(line)
     line.add_text("text")
     _apply(line, line.parse_for_client(), "text")
+
+
+def accept(line: CommandLine) -> None:
+    _add_ref(line)
+    args = line.parse_for_client()
+    result = Context(args.task).task().accept(args.ref)
+    output.result(args.json, result, result["ref"])
+    if not args.json:
+        output.remark(f"{result['ref']} is accepted. The task is {result['state']}.")
 
 
 def reclassify(line: CommandLine) -> None:
@@ -74,11 +83,15 @@ def confirm(line: CommandLine) -> None:
     _add_verdict(line)
     args = line.parse_for_client()
     task = Context(args.task).task()
-    if task.record(args.ref).get("kind") not in REQUIREMENTS:
+    kind = task.record(args.ref).get("kind")
+    if kind not in (*REQUIREMENTS, Kind.CLAIM):
         _apply(line, args, "evidence", "reason")
         return
     if args.evidence:
         line.error("--evidence goes only with a hypothesis")
+    if kind == Kind.CLAIM:
+        _tell(args, task.apply("confirm", args.ref), ", and confirmed")
+        return
     revised = post_revision(task, {"confirm": [args.ref]} | ({"source": args.reason} if args.reason else {}))
     _tell(args, {"ref": args.ref, "status": "current", "revision": revised["revision"]})
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from handoffs.client.errors import Problem
 from handoffs.client.routes import Routes, segment
-from handoffs.client.sources import read_source, require_within_limit, source_path
+from handoffs.client.sources import read_source, require_sendable, require_within_limit, source_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ class Task(Routes):
         return self.put_file(source_path(name), data)
 
     def upload_file(self, name: str, path: str | PathLike[str]) -> Json:
+        require_sendable(name, path)
         return self.upload(name, read_source(path))
 
     def download(self, name: str, version: int | None = None) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 from urllib.parse import quote
 
 from handoffs.client.errors import Problem
@@ -24,11 +25,26 @@ def require_within_limit(name: str, size: int) -> None:
         raise Problem("too_large", detail, 413)
 
 
+def require_sendable(name: str, path: str | os.PathLike[str]) -> None:
+    """Without reading the file, so that a list of them can be checked before any is sent."""
+    try:
+        seen = os.stat(path)
+    except OSError as error:
+        raise _unreadable(path, error.strerror) from None
+    if stat.S_ISDIR(seen.st_mode):
+        raise _unreadable(path, "It is a folder")
+    require_within_limit(os.fspath(path), seen.st_size)
+    source_path(name)
+
+
 def read_source(path: str | os.PathLike[str]) -> bytes:
     try:
         with open(path, "rb") as file:
-            require_within_limit(os.fspath(path), os.fstat(file.fileno()).st_size)
-            # A pipe has no size.
+            # A pipe has no size to check beforehand.
             return file.read(MAX_SOURCE + 1)
     except OSError as error:
-        raise Problem("unreadable_file", f"{os.fspath(path)} cannot be read: {error.strerror}.") from None
+        raise _unreadable(path, error.strerror) from None
+
+
+def _unreadable(path: str | os.PathLike[str], cause: str | None) -> Problem:
+    return Problem("unreadable_file", f"{os.fspath(path)} cannot be read: {cause}.")

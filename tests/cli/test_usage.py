@@ -9,7 +9,7 @@ import pytest
 
 from handoffs.cli.adding import KINDS
 from handoffs.cli.main import COMMANDS, main
-from handoffs.rules.kinds import Kind
+from handoffs.writes.schemas.records import WRITTEN_KINDS
 from tests.support.services import free_port
 
 NAMES = [name for group in COMMANDS.values() for name in group]
@@ -20,7 +20,7 @@ LIST_MODULES = "import sys; from handoffs.cli.main import main; print(main(), *s
 def loaded_by(shell, *words):
     status, *modules = shell.program(sys.executable, "-c", LIST_MODULES, *words).err.splitlines()[-1].split()
     assert status == "0"
-    return {name.partition(".")[0] for name in modules}
+    return {name.partition(".")[0] for name in modules} | set(modules)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -32,19 +32,26 @@ def test_each_command_has_help_and_the_reference_names_its_options(name, capsys)
     assert options - set(re.findall(r"--[a-z-]+", REFERENCE)) == set()
 
 
-def test_help_lists_every_kind():
-    assert KINDS.replace("-", "_").split(", ") == list(Kind)
+def test_help_lists_every_kind_that_can_be_added():
+    assert KINDS.replace("-", "_").split(", ") == WRITTEN_KINDS
 
 
 def test_client_commands_load_no_django_and_the_frequent_ones_nothing_slow(shell):
     shell.begin()
     note = shell.write("note.md", "Goal: Ship it.\n")
     server_side = {"django", "celery", "pydantic", "ninja"}
-    for words in (["status"], ["check", "--", "true"], ["start", "--", "true"], ["request"], ["import", note]):
+    for words in (
+        ["status"],
+        ["check", "--", "true"],
+        ["start", "--", "true"],
+        ["request"],
+        ["import", note],
+        ["compare"],
+    ):
         assert loaded_by(shell, *words) & server_side == set()
     bare = set(shell.program(sys.executable, "-c", "import sys, http.client; print(*sys.modules)").out.split())
-    slow = {"typing", "dataclasses", "pathlib", "subprocess", "shutil", "hashlib", "tempfile"} - bare
-    for words in (["handover"], ["add", "note", "Quick."]):
+    slow = {"typing", "dataclasses", "pathlib", "subprocess", "shutil", "hashlib", "tempfile", "handoffs.rules"} - bare
+    for words in (["handover"], ["add", "note", "Quick."], ["add", "claim", "Likely.", "--basis", "assumed"]):
         assert loaded_by(shell, *words) & (server_side | slow) == set()
 
 
