@@ -6,11 +6,12 @@ from datetime import datetime
 from handoffs.models import Handoff, Person, Record, Task
 from handoffs.reads import handoffs, records
 from handoffs.rules.facts import Fact
-from handoffs.rules.kinds import Kind, Relation, slot_of
+from handoffs.rules.kinds import Kind, Relation, Status, slot_of
 
 _CHART_ATTEMPTS = 20
 _AROUND_QUOTE = 200
 _MOST_CITING = 20
+_MOST_QUESTIONS = 20
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ def scored_attempts(task: Task) -> list[Record]:
 def facts_of(found: list[Record], now: datetime) -> list[Fact]:
     links = records.links_of(found)
     return [records.fact_of(record, links.get(record.pk, {}), now) for record in found]
+
+
+def unanswered(task: Task, now: datetime) -> list[Fact]:
+    """The open ones first. A late answer is taken too, so those past their deadline follow."""
+    asked = records.live_of(task, Kind.QUESTION).exclude(status=Status.ANSWERED)
+    facts = [records.fact_of(question, {}, now) for question in asked]
+    return sorted(facts, key=lambda fact: fact.status != Status.OPEN)[:_MOST_QUESTIONS]
 
 
 def flagged_but_left_out(handoff: Handoff, now: datetime) -> dict[str, Fact]:

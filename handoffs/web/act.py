@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils import timezone
 
@@ -31,6 +31,7 @@ class Subject:
     task: Task
     handoff: Handoff | None
     record: Fact | None = None
+    plain: bool = False  # from a page for buyers, which names no refs
 
     @property
     def fact(self) -> Fact:
@@ -59,11 +60,18 @@ class Subject:
             del form.fields[field]
 
 
+class Onward(NamedTuple):
+    """For an act that goes on at another page."""
+
+    url: str
+    told: str
+
+
 @dataclass(frozen=True)
 class Act:
     name: str
     label: str
-    perform: Callable[[Subject, dict[str, Any]], str]  # returns what to tell the person
+    perform: Callable[[Subject, dict[str, Any]], str | Onward]  # returns what to tell the person
     right: Right = WRITE
     form: type[Form] = Form
     hint: str = ""

@@ -9,10 +9,12 @@ from django.views.decorators.http import require_http_methods
 
 from handoffs.reads import handoffs, records, review
 from handoffs.rules.refusals import Refusal
-from handoffs.web import record_acts, task_acts
-from handoffs.web.act import Act, Subject
+from handoffs.web import places, record_acts, task_acts
+from handoffs.web.act import Act, Onward, Subject
 from handoffs.web.forms import Form
 from handoffs.web.visit import caller, go_to, is_htmx, new_form_key, visit
+
+_OVERTAKEN = "Nothing was saved: this has changed since you opened the page."
 
 
 @login_required
@@ -29,14 +31,15 @@ def act(request: HttpRequest, task: str, name: str, ref: str = "") -> HttpRespon
         try:
             told = chosen.perform(on, form.cleaned_data)
         except Refusal as refusal:
-            form.add_refusal(refusal)
+            names_the_ref = on.plain and refusal.code == "wrong_state" and ref.upper() in refusal.detail
+            form.add_refusal(Refusal(refusal.code, _OVERTAKEN) if names_the_ref else refusal)
             status = refusal.status
         else:
             return _onward(request, on, name, told)
     if form.is_bound and chosen.at_once:
         # There is no form to mend: the page itself shows how things stand now.
         messages.error(request, " ".join(str(error) for errors in form.errors.values() for error in errors))
-        return go_to(request, (on.handoff or on.task).get_absolute_url())
+        return go_to(request, _back(request, on))
     return _show(request, on, chosen, form, status)
 
 
@@ -46,12 +49,20 @@ def _subject(request: HttpRequest, key: str, name: str, ref: str) -> Subject:
     handoff = handoffs.get_handoff(here.task, int(number)) if number.isdecimal() and len(number) < 10 else None
     correcting = handoff.role if handoff and name not in task_acts.DECISIONS | task_acts.REQUESTS else ""
     fact = review.facts_of([records.get_record(here.task, ref)], timezone.now())[0] if ref else None
-    return Subject(caller(request, here.actor, correcting), here.task, handoff, fact)
+    plain = places.named_in(request) not in ("", places.RECORDS)
+    return Subject(caller(request, here.actor, correcting), here.task, handoff, fact, plain)
 
 
-def _onward(request: HttpRequest, on: Subject, name: str, told: str) -> HttpResponse:
-    url = on.task.get_absolute_url()
-    if name in task_acts.DECISIONS and on.handoff:
+def _back(request: HttpRequest, on: Subject) -> str:
+    place = places.named_in(request)
+    return places.address(request, on.task, place) if place else (on.handoff or on.task).get_absolute_url()
+
+
+def _onward(request: HttpRequest, on: Subject, name: str, told: str | Onward) -> HttpResponse:
+    url = _back(request, on)
+    if isinstance(told, Onward):
+        url, told = told
+    elif name in task_acts.DECISIONS and on.handoff:
         url = on.handoff.get_absolute_url()
     elif on.handoff or name in task_acts.REQUESTS:
         role = request.POST.get("role", on.role) if name == "request" else on.role
@@ -61,7 +72,7 @@ def _onward(request: HttpRequest, on: Subject, name: str, told: str) -> HttpResp
             told = f"{told} You are now reading handoff {newest.number}."
         if request.GET.get("tab") == "left-out":
             url += "?tab=left-out"
-    elif name == "answer" and not is_htmx(request):
+    elif name == "answer" and not is_htmx(request) and not places.named_in(request):
         url = "/"
     if told:
         messages.success(request, told)
@@ -76,7 +87,10 @@ def _show(request: HttpRequest, on: Subject, chosen: Act, form: Form, status: in
         "act": chosen,
         "form": form,
         "allowed": on.caller.actor.may(chosen.right),
-        "back": (on.handoff or on.task).get_absolute_url(),
+        "back": _back(request, on),
+        "actor": on.caller.actor,
+        "place": places.named_in(request) or "inbox",
+        "plain": on.plain or chosen.name == "answer",
         "in_place": is_htmx(request),
     }
     return render(request, "parts/act.html" if is_htmx(request) else "act.html", context, status=status)

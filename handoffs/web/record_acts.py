@@ -5,14 +5,16 @@ from typing import Any
 from handoffs.reads.actors import Actor
 from handoffs.rules import access
 from handoffs.rules.facts import Fact
-from handoffs.rules.kinds import REQUIREMENTS, Kind, Relation, Status, kind_name
-from handoffs.web import forms
+from handoffs.rules.kinds import DOUBTFUL, REQUIREMENTS, Kind, Relation, Status, kind_name
+from handoffs.web import action_acts, buyer_acts, forms
 from handoffs.web.act import Act, Subject, labelled
+from handoffs.web.claims import Claim
 from handoffs.writes import corrections, records
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.records import Evidence, Recheck, Reclassification, Verdict, Wording
 
 Data = dict[str, Any]
+_AS_THEY_CAME = (Kind.CHECK, Kind.PERMISSION, Kind.SOURCE, Kind.REQUEST, Kind.ACTION, Kind.RESULT)
 
 
 def _in_force(fact: Fact) -> bool:
@@ -20,7 +22,15 @@ def _in_force(fact: Fact) -> bool:
 
 
 def _correctable(fact: Fact) -> bool:
-    return not _in_force(fact) and fact.kind not in (Kind.CHECK, Kind.PERMISSION) and fact.status != Status.ANSWERED
+    """A cell of the comparison is corrected by its value, not by its words."""
+    fixed = _in_force(fact) or fact.kind in _AS_THEY_CAME or Claim(fact).in_a_cell
+    return not fixed and fact.status != Status.ANSWERED
+
+
+def _closable(fact: Fact) -> bool:
+    if fact.kind == Kind.SOURCE:
+        return fact.status == Status.WITHDRAWN
+    return not _in_force(fact) and fact.kind != Kind.ACTION
 
 
 def _confirm(on: Subject, data: Data) -> str:
@@ -40,12 +50,14 @@ def _uphold(on: Subject, data: Data) -> str:
 
 def _answer(on: Subject, data: Data) -> str:
     records.answer(on.caller, on.task.key, on.fact.ref, parse(Wording, data))
-    return f"Your answer to {on.fact.ref} is saved."
+    return "Your answer is saved." if on.plain else f"Your answer to {on.fact.ref} is saved."
 
 
 def _recheck(on: Subject, data: Data) -> str:
-    records.recheck(on.caller, on.task.key, on.fact.ref, Recheck())
-    return f"{on.fact.ref} is dated today."
+    state = records.recheck(on.caller, on.task.key, on.fact.ref, Recheck()).body
+    if state["status"] in DOUBTFUL:
+        return f"{on.fact.ref} is still in doubt. {state['problem']}"
+    return f"{on.fact.ref} is dated today." if on.fact.kind == Kind.OBSERVATION else f"{on.fact.ref} stands again."
 
 
 def _done(on: Subject, data: Data) -> str:
@@ -108,6 +120,8 @@ def _other_kinds(on: Subject, form: forms.Form) -> None:
 
 _GONE = "Later handovers leave it out, and it cannot be reopened. It stays in the history."
 _ACTS = (
+    *buyer_acts.ACTS,
+    *action_acts.ACTS,
     Act(
         "confirm",
         "Confirm",
@@ -151,6 +165,13 @@ _ACTS = (
         at_once=True,
     ),
     Act(
+        "look-again",
+        "Look for the quote again",
+        _recheck,
+        fits=lambda fact: fact.status == Status.NEEDS_REVIEW and "span" in fact.fields,
+        at_once=True,
+    ),
+    Act(
         "uphold",
         "Mark confirmed",
         _uphold,
@@ -189,7 +210,7 @@ _ACTS = (
         at_once=True,
     ),
     Act("unpin", "Unpin", _unpin, access.PIN, fits=lambda fact: fact.pinned, at_once=True),
-    Act("close", "Close", _close, hint=_GONE, button="Close this record", fits=lambda fact: not _in_force(fact)),
+    Act("close", "Close", _close, hint=_GONE, button="Close this record", fits=_closable),
     Act(
         "remove",
         "Remove",
@@ -200,7 +221,7 @@ _ACTS = (
         fits=lambda fact: _in_force(fact) and fact.kind != Kind.GOAL,
     ),
 )
-ACTS = {act.name: act for act in _ACTS}
+ACTS = {act.name: act for act in (*_ACTS, *buyer_acts.QUICK_ANSWERS)}
 
 
 def offered(fact: Fact, actor: Actor) -> list[Act]:

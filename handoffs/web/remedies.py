@@ -11,9 +11,11 @@ from handoffs.reads.review import flagged_but_left_out
 from handoffs.rules.changes import Difference
 from handoffs.rules.facts import Fact
 from handoffs.rules.findings import BLOCKER, Finding
-from handoffs.rules.kinds import Kind
-from handoffs.web import record_acts, task_acts
+from handoffs.rules.kinds import DOUBTFUL, Kind
+from handoffs.web import record_acts, record_links, task_acts
 from handoffs.web.act import Act
+from handoffs.web.buyer_acts import quick_answers
+from handoffs.web.record_links import Link
 from handoffs.web.rows import headline
 
 # A heading, and the acts that may mend it: on the finding's record if one of that name fits, else on the task.
@@ -22,17 +24,26 @@ _KNOWN: dict[str, tuple[str, tuple[str, ...]]] = {
     "over_budget": ("Not everything fits.", ()),
     "requirement_removed": ("A requirement is gone.", ("constraint",)),
     "hidden_text": ("Hidden characters.", ("reword", "revise", "close")),
+    "unknown_action": ("Nobody knows how an action came out.", ("settle",)),
     "budget_spent": ("The budget is spent.", ("budget",)),
+    "stale_result": ("A result is out of date.", ("close",)),
+    "no_eligible_candidate": ("No candidate is eligible.", ()),
+    "missing_source": ("A document is missing.", ("close",)),
+    "unsupported_claim": ("Not backed by its document.", ("close",)),
+    "needs_review": ("Needs a review.", ("look-again", "close")),
     "repeats_failed_attempt": ("The next check repeats a failed attempt.", ("next-check",)),
     "stalled": ("The work has stalled.", ("dismiss-stall",)),
     "no_next_check": ("No next check.", ("next-check",)),
     "no_goal": ("No goal.", ("goal",)),
     "proposed_requirement": ("Unconfirmed.", ("confirm", "grant", "close")),
-    "defaulted_question": ("Not answered.", ("answer", "close")),
+    "defaulted_question": ("Not answered.", ("take-recommendation", "take-default", "answer", "close")),
     "file_changed": ("A file has changed.", ("close",)),
     "expired_observation": ("May be out of date.", ("recheck", "close")),
     "untested_hypothesis": ("An untested belief.", ("refute", "close")),
 }
+# The pages where it can be mended, beside those that its record offers.
+_PAGES = {"no_eligible_candidate": record_links.COMPARISON, "missing_source": record_links.DOCUMENTS}
+_MENDING_LINKS = ("review", "correct")
 _EXCERPT = 200
 _SHORT_LABELS = {("repeats_failed_attempt", "next-check"): "Replace it", ("no_next_check", "next-check"): "Suggest one"}
 
@@ -53,6 +64,7 @@ class Flag:
     ref: str = ""
     grave: bool = False
     remedies: list[Remedy] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
 
 
 def flags(handoff: Handoff, actor: Actor | None, changes: Sequence[Difference]) -> list[Flag]:
@@ -100,11 +112,16 @@ def _flag(finding: Finding, fact: Fact | None, actor: Actor | None, handoff: Han
     elif code == "proposed_requirement" and fact and fact.kind == Kind.PERMISSION:
         heading, text = "A permission is asked for, and not in force.", headline(fact)[:_EXCERPT]
     remedies = list(_remedies(code, names, fact, actor)) if actor else []
-    return Flag(code, heading, text, ref, code in (BLOCKER, "requirement_removed"), remedies)
+    links = [_PAGES[code]] if code in _PAGES else []
+    if actor and fact and fact.status in DOUBTFUL:
+        links += [link for link in record_links.offered(fact, actor) if link.name in _MENDING_LINKS][:1]
+    return Flag(code, heading, text, ref, code in (BLOCKER, "requirement_removed"), remedies, links)
 
 
 def _remedies(code: str, names: tuple[str, ...], fact: Fact | None, actor: Actor) -> Iterator[Remedy]:
-    on_record = {act.name: act for act in record_acts.offered(fact, actor)} if fact else {}
+    on_record = (
+        {act.name: act for act in [*record_acts.offered(fact, actor), *quick_answers(fact, actor)]} if fact else {}
+    )
     for name in names:
         if fact and name in on_record:
             # A bare "Close" beside a warning would seem to close the warning.

@@ -1,19 +1,24 @@
 """Records as the rows of a page, with what was observed kept apart from what is believed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from handoffs.reads.actors import Actor
+from handoffs.reads.actors import SERVER, Actor
+from handoffs.rules import values
 from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import REQUIREMENTS, Kind, Relation, Status, kind_name
 from handoffs.rules.lines import AGENT_TEXT_LIMIT, permission_text
 from handoffs.rules.sections import Entry, Section
-from handoffs.web import record_acts, task_acts
+from handoffs.web import action_acts, buyer_acts, record_acts, record_links, task_acts
 from handoffs.web.act import Act
+from handoffs.web.badges import Badge, badges_of
+from handoffs.web.claims import ATTESTED, Claim
+from handoffs.web.record_links import Link
 
 _RULES = "What the run must achieve and keep to"
 _GROUPS = {
     _RULES: (Section.GOAL, Section.CRITERIA, Section.CONSTRAINTS, Section.PERMISSIONS),
+    "Actions not yet settled": (Section.ACTIONS,),
     "Asked for, not in force": (Section.NOT_IN_FORCE,),
     "Out of date or missing": (Section.OUT_OF_DATE,),
     "Notes from people, and pinned records": (Section.PEOPLES_NOTES, Section.PINNED),
@@ -23,24 +28,15 @@ _GROUPS = {
     "Waiting": (Section.QUESTIONS, Section.BLOCKED),
     "Open work": (Section.WORK,),
     "Decided": (Section.DECISIONS,),
+    "Actions done, failed or refused": (Section.PAST_ACTIONS,),
     "Finished work, files and notes": (Section.BACKGROUND,),
 }
 _GROUP_OF = {section: heading for heading, sections in _GROUPS.items() for section in sections}
 # The acts that stand beside a record; the others wait in its menu.
-_PROMINENT = frozenset({"confirm", "grant", "refute", "answer", "recheck"})
-_BADGES: dict[str, tuple[str, str]] = {
-    Status.PROPOSED: ("unconfirmed", "warn"),
-    Status.BLOCKED: ("blocked", "warn"),
-    Status.EXPIRED: ("expired", "warn"),
-    Status.DEFAULTED: ("default, not an answer", "warn"),
-    Status.CHANGED: ("differs now", "warn"),
-    Status.REFUTED: ("refuted", "bad"),
-    Status.CONFIRMED: ("confirmed", "good"),
-    Status.ANSWERED: ("answered", "good"),
-    Status.DONE: ("done", "good"),
-    Status.SUPERSEDED: ("replaced", ""),
-    Status.CLOSED: ("closed", ""),
-}
+_PROMINENT = frozenset(
+    {"confirm", "grant", "refute", "answer", "recheck", "accept", "vouch", "approve-action", "settle"}
+)
+_PROMINENT_LINKS = frozenset({"review", "revise", "download"})
 _RELATIONS = {
     Relation.SUPPORTED_BY: "For",
     Relation.CONTRADICTED_BY: "Against",
@@ -58,8 +54,13 @@ _DETAILS = {
     "last_step": "Last step",
     "waiting_on": "Waiting on",
     "locator": "At",
+    "selects": "Selects",
+    "attested": "How it is known",
+    "cause": "Cause",
 }
-_NAMED_KINDS = frozenset({Kind.GOAL, Kind.CRITERION, Kind.CONSTRAINT, Kind.FILE})
+_NAMED_KINDS = frozenset(
+    {Kind.GOAL, Kind.CRITERION, Kind.CONSTRAINT, Kind.FILE, Kind.RESULT, Kind.SOURCE, Kind.REQUEST}
+)
 _MOST_REFS = 20
 
 
@@ -69,6 +70,13 @@ class Row:
     acts: list[Act]
     lead: Act | None = None
     mark: str = ""  # "new" or "changed"
+    links: list[Link] = field(default_factory=list)
+    lead_link: Link | None = None
+    beneath: list[Act] = field(default_factory=list)  # the choices that it waits for
+
+    @property
+    def claim(self) -> Claim | None:
+        return Claim(self.fact) if self.fact.kind == Kind.CLAIM else None
 
     @property
     def kind(self) -> str:
@@ -76,9 +84,10 @@ class Row:
 
     @property
     def byline(self) -> str:
-        """The kind, where the heading above does not say it, and the author, if that is a person."""
+        """The kind, where the heading above does not say it, and the author, unless that is an agent."""
         fact = self.fact
-        author = f"by {fact.person}" if fact.person else ""
+        name = fact.person or (SERVER.name if fact.fields.get("raised") else "")
+        author = f"by {name}" if name else ""
         return " ".join(filter(None, [self.kind if fact.kind in _NAMED_KINDS else "", author]))
 
     @property
@@ -88,24 +97,17 @@ class Row:
         return 0 if whole else AGENT_TEXT_LIMIT
 
     @property
-    def badges(self) -> list[tuple[str, str]]:
-        fact, badges = self.fact, []
-        if fact.kind == Kind.CHECK:
-            badges.append((f"failed, exit {fact.fields['exit_code']}", "bad") if fact.failed else ("passed", "good"))
-        if fact.kind == Kind.CHECK and fact.status == Status.SUPERSEDED:
-            badges.append(("earlier attempt", ""))
-        elif fact.status in _BADGES:
-            badges.append(_BADGES[fact.status])
-        if fact.pinned:
-            badges.append(("pinned", ""))
-        return [*badges, (self.mark, "accent")] if self.mark else badges
+    def badges(self) -> list[Badge]:
+        return [*badges_of(self.fact), *([(self.mark, "accent")] if self.mark else [])]
 
     @property
     def details(self) -> list[tuple[str, str]]:
         fields = self.fact.fields
         details = [(label, fields[name]) for name, label in _DETAILS.items() if fields.get(name)]
         if rule := fields.get("rule"):
-            details.append(("Rule", "{field} {op} {value}".format_map(rule)))
+            details.append(("Rule", values.sentence(rule)))
+        if self.claim and self.claim.in_a_cell and self.claim.basis != ATTESTED:
+            details.append((self.claim.title, self.claim.value or "not stated"))
         return details
 
     @property
@@ -137,15 +139,26 @@ def headline(fact: Fact) -> str:
     return grant if grant == fact.text else f"{grant} ({fact.text})"
 
 
+def _decided(fact: Fact) -> bool:
+    return fact.status == Status.DECLINED or (fact.kind == Kind.HYPOTHESIS and fact.status == Status.CONFIRMED)
+
+
 def row_of(fact: Fact, actor: Actor | None, mark: str = "") -> Row:
     """With no actor, the row can only be read."""
     acts = record_acts.offered(fact, actor) if actor else []
-    lead = acts[0] if acts and acts[0].name in _PROMINENT and fact.status != Status.CONFIRMED else None
+    lead = acts[0] if acts and acts[0].name in _PROMINENT and not _decided(fact) else None
     if actor and fact.suggested:
         lead = task_acts.ACTS["next-check"]
     elif actor and fact.live and fact.kind == Kind.NOTE and fact.imported:
         lead = record_acts.ACTS["reclassify"]
-    return Row(fact, [act for act in acts if act is not lead], lead, mark)
+    links = list(record_links.offered(fact, actor)) if actor else []
+    lead_link = next((link for link in links if link.name in _PROMINENT_LINKS), None)
+    others = [link for link in links if link is not lead_link]
+    beneath = buyer_acts.quick_answers(fact, actor) if actor else []
+    if fact.status == Status.AWAITING_APPROVAL:
+        lead, beneath = None, [act for act in acts if act in action_acts.ACTS]
+    in_menu = [act for act in acts if act is not lead and act not in beneath]
+    return Row(fact, in_menu, lead, mark, others, lead_link, beneath)
 
 
 def in_page_order(entries: Iterable[Entry]) -> list[Entry]:

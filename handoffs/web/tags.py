@@ -12,10 +12,12 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 
+from handoffs.reads.sources import AROUND
+from handoffs.rules.facts import Fact
 from handoffs.rules.handover import MAX_BYTES
 from handoffs.rules.times import stamp
 from handoffs.rules.visible import reveal, without_colour
-from handoffs.web import task_acts
+from handoffs.web import buyer_acts, places, record_acts, task_acts
 from handoffs.web.act import Act
 from handoffs.web.forms import POLICIES
 from handoffs.web.rows import headline
@@ -59,6 +61,17 @@ def lines(text: str) -> list[str]:
 
 
 @register.filter
+def lead_in(text: str) -> str:
+    """The text before a quote, without a word that was cut in two."""
+    return text if len(text) < AROUND else f"… {text.partition(' ')[2]}"
+
+
+@register.filter
+def lead_out(text: str) -> str:
+    return text if len(text) < AROUND else f"{text.rpartition(' ')[0]} …"
+
+
+@register.filter
 def bytes_used(text: str) -> str:
     return f"{len(text.encode()):,} of {MAX_BYTES:,} bytes"
 
@@ -73,10 +86,20 @@ def form_key() -> SafeString:
     return format_html('<input type="hidden" name="form_key" value="{}">', new_form_key())
 
 
+@register.simple_tag(takes_context=True)
+def way_back(context: Context) -> str:
+    return places.query(context["request"], context.get("place") or "")
+
+
+@register.simple_tag(takes_context=True)
+def quick_answers(context: Context, question: Fact) -> list[Act]:
+    return buyer_acts.quick_answers(question, context["actor"])
+
+
 @register.inclusion_tag("parts/act_button.html", takes_context=True)
 def act_button(context: Context, act: Act | str, slot: str = "", ref: str = "", **options: Any) -> dict[str, Any]:
     """A button for an act, if this person may do it. Its form opens in the element whose id is `slot`."""
-    chosen = task_acts.ACTS[act] if isinstance(act, str) else act
+    chosen = (task_acts.ACTS.get(act) or record_acts.ACTS[act]) if isinstance(act, str) else act
     task, handoff, actor = context["task"], context.get("handoff"), context.get("actor")
     on_task = task_acts.ACTS.get(chosen.name) is chosen
     url = (
@@ -87,11 +110,13 @@ def act_button(context: Context, act: Act | str, slot: str = "", ref: str = "", 
     if handoff:
         place = {"tab": "left-out"} if context.get("tab") == "left-out" else {}
         url += f"?{urlencode({'handoff': handoff.number, **place})}"
+    elif context.get("place"):
+        url += f"?{way_back(context)}"
     return {
         "act": chosen,
         "url": url,
         "slot": slot,
-        "ref": ref,
+        "about": ref if context.get("place", "") in ("", places.RECORDS) else "",
         "label": chosen.label,
         "allowed": actor is None or actor.may(chosen.right),
         "csrf_token": context.get("csrf_token"),

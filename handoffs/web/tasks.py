@@ -17,12 +17,14 @@ from handoffs.rules import access
 from handoffs.rules.findings import blocker_in
 from handoffs.rules.states import TaskState
 from handoffs.rules.visible import storable
-from handoffs.web import rows
+from handoffs.web import places, result, rows
 from handoffs.web.gauges import gauges
 from handoffs.web.history import sentence
+from handoffs.web.passages import passages_of
 from handoffs.web.visit import actors_of, is_htmx, paged, visit
 
 _STATES = {"active": "Active", "stopped": "Stopped", "done": "Finished", "all": "All"}
+_TABS = ("records", "handover", "closed", "history")
 _RECENT_HANDOFFS = 30
 
 
@@ -49,7 +51,8 @@ def listing(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest, task: str) -> HttpResponse:
     here, now = visit(request, task), timezone.now()
     found = here.task
-    tab = tab if (tab := request.GET.get("tab")) in ("handover", "closed", "history") else "records"
+    has_result = result.has_one_to_show(found)
+    tab = tab if (tab := request.GET.get("tab")) in _TABS else "result" if has_result else "records"
     role = declared_role(found, request.GET.get("role"))
     latest = handoffs.latest(found, role)
     run = runs.unended(found, role)
@@ -63,7 +66,11 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
         "run_state": run.state_at(now) if run else None,
         "wanted": wants_a_run(found, role),
         "active": found.state == TaskState.ACTIVE,
+        "has_result": has_result,
+        "place": "result" if tab == "result" else places.RECORDS if has_result else "",
     }
+    if tab == "result":
+        return render(request, "tasks/result.html", context | result.overview(found, here.actor, now))
     if tab == "records":
         current = present(found, role, now).handover
         shown = paged(request, rows.in_page_order([*current.shown, *current.left_out]), 100)
@@ -99,7 +106,8 @@ def record(request: HttpRequest, task: str, ref: str) -> HttpResponse:
     here, in_place = visit(request, task), is_htmx(request)
     evidence = review.evidence(records.get_record(here.task, ref), timezone.now())
     row = rows.row_of(evidence.fact, None if in_place else here.actor)
-    context = {"task": here.task, "evidence": evidence, "row": row, "in_place": in_place}
+    context = {"task": here.task, "actor": here.actor, "evidence": evidence, "row": row, "in_place": in_place}
+    context["passages"] = passages_of(evidence.record)
     context["beneath_itself"] = request.headers.get("HX-Target", "").endswith(f"#slot-{evidence.fact.ref}")
     return render(request, "parts/evidence.html" if in_place else "tasks/record.html", context)
 

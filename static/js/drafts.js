@@ -9,7 +9,7 @@ const fieldsOf = (form) => [...form.querySelectorAll("textarea, select, input:no
 export function keep(form) {
   const sent = new FormData(form);
   const values = Object.fromEntries(fieldsOf(form).map(({ name }) => [name, sent.getAll(name)]));
-  write({ ...read(), [pathOf(form)]: { slot: form.parentElement.id, values } });
+  write({ ...read(), [pathOf(form)]: { slot: form.parentElement.id, back: new URL(form.action).searchParams.get("back"), values } });
 }
 
 export function putAside(form) {
@@ -26,14 +26,14 @@ export function restore(form) {
   const values = read()[pathOf(form)]?.values;
   if (!values) return;
   for (const field of fieldsOf(form).filter(({ name }) => name in values)) {
-    if (field.type === "checkbox") field.checked = values[field.name].includes(field.value);
+    if (["checkbox", "radio"].includes(field.type)) field.checked = values[field.name].includes(field.value);
     else field.value = values[field.name][0];
   }
   keep(form);
 }
 
-/** The panels of this task that were open, as [path, the id of its slot]. */
+/** The panels of this task that were open, as [path, the id of its slot, the page that it leads back to]. */
 export function leftOpen() {
   const task = location.pathname.match(/^\/tasks\/[^/]+\//)?.[0];
-  return Object.entries(read()).filter(([path, { slot }]) => slot && path.startsWith(task)).map(([path, { slot }]) => [path, slot]);
+  return Object.entries(read()).filter(([path, { slot }]) => slot && path.startsWith(task)).map(([path, { slot, back }]) => [path, slot, back]);
 }

@@ -51,6 +51,14 @@ document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-opens]")) document.getElementById(target.closest("[data-opens]").dataset.opens).showModal();
 });
 
+// Said before the file is sent, which could take minutes.
+document.addEventListener("change", ({ target }) => {
+  const most = target.dataset.mostBytes;
+  if (!most) return;
+  target.setCustomValidity(target.files[0]?.size > most ? `This file is larger than ${most / 1e6} MB. Split it, or shrink it.` : "");
+  target.reportValidity();
+});
+
 document.addEventListener("submit", (event) => event.target.classList.toggle("sending", !event.defaultPrevented && event.target.method === "post"));
 window.addEventListener("pageshow", () => document.querySelector(".sending")?.classList.remove("sending"));
 

@@ -29,11 +29,11 @@ function bringIntoView(slot) {
 // Fetched anew, so that each form belongs to the version of the handoff that is now on the page.
 function reopenDrafts() {
   const handoff = location.pathname.match(/\/handoffs\/(\d+)\//)?.[1];
-  for (const [path, id] of drafts.leftOpen()) {
+  for (const [path, id, back] of drafts.leftOpen()) {
     const slot = document.getElementById(id);
     if (!slot) continue;
     reopening.add(slot);
-    htmx.ajax("GET", handoff ? `${path}?handoff=${handoff}` : path, { source: slot, target: slot });
+    htmx.ajax("GET", handoff ? `${path}?handoff=${handoff}` : back ? `${path}?back=${back}` : path, { source: slot, target: slot });
   }
 }
 

@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from handoffs.web.documents import downloads, views
+
+urlpatterns = [
+    path("tasks/<str:task>/documents/", views.page, name="documents"),
+    path("tasks/<str:task>/documents/<str:ref>/download/", downloads.download, name="document-download"),
+    path("tasks/<str:task>/documents/<str:ref>/withdraw/", views.withdraw, name="document-withdraw"),
+]

@@ -1,0 +1,69 @@
+"""An upload says which document it replaces. Its file name alone never decides that."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from itertools import count
+from pathlib import PurePosixPath
+from typing import Any
+
+from django import forms as django_forms
+
+from handoffs.models import Record, Task
+from handoffs.reads.sources import clean_name
+from handoffs.rules.kinds import MISSING
+from handoffs.web import forms
+from handoffs.writes import sources
+from handoffs.writes.ledger import Caller
+
+NEW = "/"  # no document can have this name
+MEGABYTES = sources.MAX_BYTES // 1_000_000
+Documents = Mapping[str, Sequence[Record]]
+
+
+class UploadForm(forms.Form):
+    renamed = {"name": "file", "filename": "file", "body": "file"}
+
+    file = django_forms.FileField(
+        help_text=f"PDF, Word, Excel, CSV, a web page or text, up to {MEGABYTES} MB.",
+        error_messages={"required": "Choose a file.", "empty": "This file is empty."},
+        widget=django_forms.FileInput(attrs={"data-most-bytes": sources.MAX_BYTES}),
+    )
+    replaces = django_forms.ChoiceField(
+        label="Which document does it replace?",
+        error_messages=dict.fromkeys(("required", "invalid_choice"), "Say which document it replaces, if any."),
+        widget=django_forms.RadioSelect,
+    )
+
+    def offer(self, documents: Documents) -> None:
+        field: Any = self.fields["replaces"]
+        field.choices = [(NEW, "None: it is a new document"), *((name, name) for name in documents)]
+        if not documents:
+            field.initial, field.widget = NEW, django_forms.HiddenInput()
+
+
+def save(caller: Caller, task: Task, form: UploadForm, documents: Documents) -> tuple[str, bool]:
+    """What to tell the person, and whether all is well."""
+    file, replaces = form.cleaned_data["file"], form.cleaned_data["replaces"]
+    sources.require_within_limit(file.size)
+    data, filename = file.read(), clean_name(file.name)
+    name = _name_of_its_own(filename, data, documents) if replaces == NEW else replaces
+    reply = sources.upload(caller, task.key, name, data, filename)
+    if reply.status == 200:
+        restored = name in documents and documents[name][0].status in MISSING and "status" not in reply.body
+        told = f"{name} is in use again." if restored else f"This very file is already here, as {name}."
+    elif reply.body["version"] > 1:
+        told = f"{name} is replaced by version {reply.body['version']}."
+    elif name != filename:
+        told = f"There is already a {filename}, so this one is added as {name}. Nothing was replaced."
+    else:
+        told = f"{name} is added."
+    problem = reply.body.get("problem", "")
+    return f"{told} {problem}".strip(), not problem
+
+
+def _name_of_its_own(filename: str, data: bytes, documents: Documents) -> str:
+    path, digest, numbers = PurePosixPath(filename), hashlib.sha256(data).hexdigest(), count(2)
+    name = filename
+    while name in documents and documents[name][0].fields["digest"] != digest:
+        name = f"{path.stem} ({next(numbers)}){path.suffix}"
+    return name
