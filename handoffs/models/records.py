@@ -19,7 +19,7 @@ class Record(models.Model):
     fields = models.JSONField(default=dict)
     paths = models.JSONField(default=list)
     roles = models.JSONField(default=list)
-    status = models.CharField(max_length=16)
+    status = models.CharField(max_length=24)
     problem = models.CharField(max_length=200, blank=True, help_text="Why it has this status, in the server's words.")
     live = models.BooleanField(default=True, help_text="Not closed, superseded or rejected.")
     due_at = models.DateTimeField(null=True, help_text="Cleared once it has been dealt with.")

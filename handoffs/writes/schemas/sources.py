@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from handoffs.reads.sources import clean_name
-from handoffs.writes.schemas.base import Input, Title
+from handoffs.writes.schemas.base import Input
 
 
 def _name(given: str) -> str:
@@ -17,7 +17,7 @@ def _name(given: str) -> str:
     return name
 
 
-SourceName = Annotated[Title, AfterValidator(_name)]
+SourceName = Annotated[str, Field(max_length=200), AfterValidator(_name)]
 
 
 class Upload(Input):
