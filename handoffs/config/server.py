@@ -96,12 +96,12 @@ def _lock_data_folder() -> FileLock | None:
 
 
 def _welcome(url: str, demo: bool) -> str:
-    from handoffs.config import demo as demo_task
+    from handoffs.config.demo import seeding
     from handoffs.writes import people
 
     owner = people.ensure_owner(_account_name())
     if demo:
-        demo_task.create_once(owner)
+        seeding.create_once(owner)
     lines = [
         f"Handoffs is running at {url}, with its data in {settings.HANDOFFS_HOME}.",
         f"Sign in as {owner.username} with this link, which works once:",

@@ -2,8 +2,7 @@ from collections import Counter
 
 import pytest
 
-from handoffs.config import demo
-from handoffs.config.demo import export, suppliers
+from handoffs.config.demo import export, seeding, story
 from handoffs.formats.documents import read_document
 from handoffs.reads.verify import verify_all
 from handoffs.rules.suggestions import suggest
@@ -15,10 +14,10 @@ from tests.support.proposals import PROPOSALS, rendered
 def tasks(cast):
     """By title."""
     owner = people.ensure_owner("owner")
-    demo.create_once(owner)
-    demo.create_once(owner)
+    seeding.create_once(owner)
+    seeding.create_once(owner)
     listed = cast.lead.get("/tasks")["items"]
-    assert sorted(task["title"] for task in listed) == [suppliers.TITLE, export.TITLE]
+    assert sorted(task["title"] for task in listed) == [story.TITLE, export.TITLE]
     assert [verdict.problems for verdict in verify_all()] == [[], []]
     return {task["title"]: cast.on(task["id"]) for task in listed}
 
@@ -32,7 +31,7 @@ def test_the_export_is_a_stalled_task_whose_next_check_repeats_a_failure(tasks):
 
 
 def test_confirming_the_message_about_the_oven_makes_its_result_stale(tasks):
-    buyer = tasks[suppliers.TITLE].buyer
+    buyer = tasks[story.TITLE].buyer
     claims = buyer.get("/records?kind=claim")["items"]
     bases = Counter((claim["basis"], claim["status"]) for claim in claims)
     assert bases == {("stated", "current"): 9, ("calculated", "current"): 1, ("assumed", "current"): 1}
@@ -54,5 +53,5 @@ def test_confirming_the_message_about_the_oven_makes_its_result_stale(tasks):
 
 
 def test_the_proposals_in_the_package_say_what_their_script_says():
-    shipped = {name: read_document(name, data).text for name, data in suppliers.proposals().items()}
+    shipped = {name: read_document(name, data).text for name, data in story.proposals().items()}
     assert shipped == {name: read_document(name, rendered(name, one)).text for name, one in PROPOSALS.items()}

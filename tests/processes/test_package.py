@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from handoffs.config.demo import export, suppliers
+from handoffs.config.demo import export, story
 from tests.processes.wire import Visitor
 from tests.support import services
 from tests.support.server import Server
@@ -52,7 +52,7 @@ def test_the_demo_runs_from_a_clean_install(source, tmp_path, tmp_path_factory):
         visitor = Visitor().follow_signin_link(server.serve("--demo"))
 
         assert export.TITLE in visitor.html
-        assert suppliers.TITLE in visitor.html
+        assert story.TITLE in visitor.html
         assets = visitor.assets()
         assert assets == {path: MEDIA_TYPES[Path(path).suffix] for path in assets}
         assert {"text/css", "text/javascript"} <= set(assets.values())

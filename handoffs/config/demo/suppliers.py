@@ -1,9 +1,9 @@
 """A comparison of four proposals, left where the buyer has asked for an earlier deadline but not yet confirmed it."""
 
-from importlib.resources import files
 from typing import Any
 
 from handoffs.config.demo.agent import Agent
+from handoffs.config.demo.story import DOCUMENTS, INSTALLED, NEW_DEADLINE, PRICE, TASK, proposals
 from handoffs.rules.values import show
 from handoffs.writes import messages, records, runs, sources, tasks
 from handoffs.writes.ledger import Caller
@@ -12,27 +12,6 @@ from handoffs.writes.schemas.records import Evidence, Wording
 from handoffs.writes.schemas.runs import RunEnd
 from handoffs.writes.schemas.tasks import NewTask
 
-TITLE = "Demo: choose a supplier for the new oven"
-PRICE, INSTALLED = "total price", "installed by"
-TASK = {
-    "title": TITLE,
-    "goal": "Recommend the cheapest proposal for Example Bakery's new deck oven that meets every requirement.",
-    "criteria": [
-        {"text": "It costs at most €15,000 in all.", "rule": {"field": PRICE, "op": "<=", "value": "€15,000"}},
-        {"text": "It is installed by 29 Oct 2027.", "rule": {"field": INSTALLED, "op": "<=", "value": "2027-10-29"}},
-    ],
-    "constraints": ["Analyse the proposals only. Do not contact a supplier or place an order."],
-    "forbid": ["mail.send"],
-    "budget": {"steps": 200},
-    "review": "never",
-}
-NEW_DEADLINE = "Please move the installation deadline to 1 Oct 2027. The budget stays the same."
-_DOCUMENTS = {
-    "Fictive Kitchens": "fictive-kitchens.docx",
-    "Madeup Ovens": "madeup-ovens.pdf",
-    "Pretend Catering": "pretend-catering.pdf",
-    "Sample Heatworks": "sample-heatworks.docx",
-}
 _STATED = [
     ("Fictive Kitchens", PRICE, "€14,650", "The total price is €14,650"),
     ("Fictive Kitchens", INSTALLED, "2027-09-24", "Installation will be complete by 24 September 2027"),
@@ -47,11 +26,6 @@ Madeup Ovens is the cheapest that meets both requirements: €13,400, installed 
 Fictive Kitchens meets both too, for €14,650, and installs by 24 Sep 2027.
 Pretend Catering is the cheapest of all at €9,900, but cannot install before 26 Nov 2027.
 Sample Heatworks asks €11,800 and gives a shipping date only, so its installation date is unconfirmed."""
-
-
-def proposals() -> dict[str, bytes]:
-    """`python -m tests.support.proposals` makes these files."""
-    return {name: (files(__package__) / "proposals" / name).read_bytes() for name in _DOCUMENTS.values()}
 
 
 def create(person: Caller) -> None:
@@ -71,7 +45,7 @@ class _Analyst(Agent):
 
     def quote(self, subject: str, field: str, value: str, quote: str) -> str:
         text = f"{subject}, {field}: {show(value)}."
-        return self.claim(text, "stated", subject, field, value, source=_DOCUMENTS[subject], quote=quote)
+        return self.claim(text, "stated", subject, field, value, source=DOCUMENTS[subject], quote=quote)
 
 
 def _read(agent: _Analyst) -> list[str]:
