@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 from tests.support import services
 
 HANDOFFS = str(Path(sys.executable).with_name("handoffs"))
+ROOT = Path(__file__).parents[2]
 
 
 class Server:
@@ -67,14 +69,23 @@ class Server:
         return self.command("token", "create", "--role", role, "--name", name or role, "--project", project)
 
 
+def altered(folder, module):
+    """An executable that runs a module of this checkout in place of `handoffs`."""
+    script = Path(folder) / "altered-handoffs"
+    command = shlex.join(["env", f"PYTHONPATH={ROOT}", sys.executable, "-m", module])
+    script.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+    script.chmod(0o700)
+    return str(script)
+
+
 @contextmanager
-def running_server(folder, *arguments, team=services.ON_POSTGRESQL):
+def running_server(folder, *arguments, team=services.ON_POSTGRESQL, executable=HANDOFFS):
     with ExitStack() as stack:
         variables = {}
         if team:
             variables["HANDOFFS_DATABASE_URL"] = stack.enter_context(services.scratch_database())
             variables["HANDOFFS_REDIS_URL"] = stack.enter_context(services.scratch_redis())
-        server = Server(folder, **variables)
+        server = Server(folder, executable, **variables)
         stack.callback(server.close)
         server.serve(*arguments)
         if team:
