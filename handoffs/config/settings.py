@@ -88,6 +88,8 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HANDOFFS_URL.startswith("https:")
 CSRF_TRUSTED_ORIGINS = [HANDOFFS_URL] if HANDOFFS_URL else []
 CSRF_FAILURE_VIEW = "handoffs.web.errors.expired_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 5_000_000
+# The form that changes the requirements has five fields for each criterion.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
 TIME_ZONE = "UTC"
 USE_I18N = False
