@@ -1,15 +1,19 @@
 """What people type. Limits and formats are checked by the input schemas, which the API shares."""
 
 import re
+from collections.abc import Iterable, Mapping
 from typing import Any, get_args
 
 from django import forms
 
+from handoffs.rules import budget, values
 from handoffs.rules.kinds import kind_name
 from handoffs.rules.policy import Policy
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.rules.visible import storable
+from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.records import Reclassification
+from handoffs.writes.schemas.tasks import Budget
 
 POLICIES = {
     Policy.ALWAYS.value: "Every handoff",
@@ -51,6 +55,26 @@ class Count(forms.IntegerField):
         return super().to_python(re.sub(r"\D", "", typed) if _GROUPED_NUMBER.fullmatch(typed) else typed)
 
 
+class Figure(forms.CharField):
+    """A number that may have decimals, in any of the ways that people write one."""
+
+    widget = forms.TextInput(attrs={"inputmode": "decimal"})
+
+    def to_python(self, value: Any) -> Any:
+        if not (typed := super().to_python(value)):
+            return None
+        try:
+            return float(str(values.read_typed(typed, "number")).split()[0])
+        except ValueError as problem:
+            raise forms.ValidationError(str(problem)) from None
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        try:
+            return bool(self.to_python(initial) != self.to_python(data))
+        except forms.ValidationError:
+            return True
+
+
 class Form(forms.Form):
     # Where a schema's name for a field differs from the form's.
     renamed: dict[str, str] = {}
@@ -62,6 +86,12 @@ class Form(forms.Form):
         for place, message in refusal.errors.items():
             names = (self.renamed.get(part, part) for part in place.split("."))
             self.add_error(next((name for name in names if name in self.fields), None), message)
+
+
+def focus_first_error(among: Iterable[forms.Form]) -> None:
+    faulty = (form.fields[name] for form in among for name in form.fields if name in form.errors)
+    if field := next(faulty, None):
+        field.widget.attrs["autofocus"] = True
 
 
 class TextForm(Form):
@@ -111,11 +141,22 @@ class EditForm(Form):
         return {name: value for name, value in self.cleaned_data.items() if name in self.changed_data}
 
 
-class BudgetForm(EditForm):
-    steps = Count(required=False, help_text="Tool calls, over all runs. Empty means no limit.")
-    minutes = Count(required=False)
+class BudgetForm(Form):
+    steps = Count(required=False)
+    minutes = Figure(required=False)
     tokens = Count(required=False)
-    cost = forms.FloatField(required=False)
+    cost = Figure(required=False)
+
+    @staticmethod
+    def as_typed(caps: Mapping[str, float]) -> dict[str, str]:
+        return {unit: values.show(caps[unit]) if unit in caps else "" for unit in budget.UNITS}
+
+    def clean(self) -> dict[str, Any]:
+        try:
+            parse(Budget, {unit: self.cleaned_data.get(unit) for unit in budget.UNITS})
+        except Invalid as refusal:
+            self.add_refusal(refusal)
+        return self.cleaned_data
 
 
 class SettingsForm(EditForm):
@@ -141,9 +182,13 @@ class NewTaskForm(ProjectForm):
     criteria = Lines(label="How will you know?", required=False, help_text="One criterion a line.")
     constraints = Lines(label="Rules to keep", required=False, help_text="One a line. No reset ever drops them.")
     command = Line(label="Agreed check", required=False, help_text="A command that passes once it is done.")
-    allow = Verbs(label="Allowed actions", required=False, help_text="Such as git.push, report.*")
+    allow = Verbs(
+        label="Allowed actions", required=False, help_text="Such as git.push, report.*. They replace the project's."
+    )
     forbid = Verbs(label="Forbidden actions", required=False, help_text="Anything else needs a person's approval.")
-    steps = Count(label="Budget in steps", required=False, help_text="Tool calls, over all runs.")
+    steps = Count(
+        label="Budget in steps", required=False, help_text="Tool calls, over all runs. Empty means the project's."
+    )
     review = SettingsForm.base_fields["review"]
 
 

@@ -1,5 +1,7 @@
 """Starting a task, from a form or from a handoff note."""
 
+from collections.abc import Sequence
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -8,10 +10,14 @@ from django.views.decorators.http import require_http_methods
 
 from handoffs.formats.errors import UnreadableFile
 from handoffs.formats.notes import MAX_NOTE_BYTES, read_note
-from handoffs.reads.actors import project_of
+from handoffs.models import Project
 from handoffs.rules import access
+from handoffs.rules.kinds import Kind
 from handoffs.rules.refusals import Refusal
-from handoffs.web.forms import ImportForm, NewTaskForm
+from handoffs.web.forms import ImportForm, NewTaskForm, focus_first_error
+from handoffs.web.requirements.draft import new_rows, typed_in_new_rows
+from handoffs.web.requirements.row_forms import RowForm
+from handoffs.web.standing import inheritance_of
 from handoffs.web.visit import actors_of, caller
 from handoffs.writes import imports, tasks
 from handoffs.writes.ledger import Caller
@@ -26,32 +32,44 @@ def page(request: HttpRequest) -> HttpResponse:
     if not actors:
         raise Refusal("forbidden", "Only a buyer or an admin can create a task here. An agent can use `handoffs new`.")
     posted = request.method == "POST"
-    importing = posted and "import" in request.POST
-    task_form = NewTaskForm(request.POST if posted and not importing else None)
+    importing, adding = "import" in request.POST, "step" in request.POST
+    creating = posted and not importing and not adding
+    task_form = NewTaskForm(request.POST if creating else None, initial=request.POST.dict() if adding else None)
     import_form = ImportForm(request.POST if importing else None, request.FILES or None, auto_id="import-%s")
-    projects = {project: project_of(actor).name for project, actor in actors.items()}
-    task_form.offer_projects(projects)
-    import_form.offer_projects(projects)
+    ruled = new_rows(Kind.CRITERION, typed_in_new_rows(Kind.CRITERION, request.POST), check=creating)
+    projects = Project.objects.filter(pk__in=actors).prefetch_related("standing_rules").order_by("name")
+    for form in (task_form, import_form):
+        form.offer_projects({project.pk: project.name for project in projects})
 
     form = import_form if importing else task_form
-    if form.is_valid():
+    if form.is_valid() and not any(row.errors for row in ruled):
         asker = caller(request, actors[form.cleaned_data["project"]])
         try:
-            return redirect(_import(asker, import_form) if importing else _create(request, asker, task_form))
+            return redirect(_import(asker, import_form) if importing else _create(request, asker, task_form, ruled))
         except Refusal as refusal:
             form.add_refusal(refusal)
         except UnreadableFile as error:
             form.add_error("note", str(error))
-    context = {"form": task_form, "import_form": import_form}
-    return render(request, "tasks/new.html", context, status=422 if posted else 200)
+    focus_first_error([form, *ruled])
+    context = {
+        "form": task_form,
+        "import_form": import_form,
+        "ruled": ruled,
+        "adding": Kind.CRITERION if adding else "",
+        "inherited": [(project, inheritance_of(project)) for project in projects],
+    }
+    return render(request, "tasks/new.html", context, status=422 if creating or importing else 200)
 
 
-def _create(request: HttpRequest, asker: Caller, form: NewTaskForm) -> str:
+def _create(request: HttpRequest, asker: Caller, form: NewTaskForm, ruled: Sequence[RowForm]) -> str:
     data = form.cleaned_data
-    body = {name: data[name] for name in ("goal", "criteria", "constraints", "allow", "forbid")} | {
+    with_rules = [{"text": row.wanted["text"], "rule": row.wanted.get("rule")} for row in ruled if row.wanted]
+    body = {name: data[name] for name in ("goal", "constraints", "forbid")} | {
+        "criteria": [*data["criteria"], *with_rules],
+        "allow": data["allow"] or None,
         "review": data["review"] or None,
         "check": {"command": data["command"]} if data["command"] else None,
-        "budget": {"steps": data["steps"]},
+        "budget": None if data["steps"] is None else {"steps": data["steps"]},
     }
     created = tasks.create(asker, parse(NewTask, body))
     messages.success(request, "The task is created.")

@@ -22,6 +22,10 @@ class DigestForm(forms.Form):
     digest = forms.Line(widget=django_forms.HiddenInput)
 
 
+class BudgetEdit(forms.EditForm, forms.BudgetForm):
+    pass
+
+
 class RefsForm(forms.Form):
     refs = forms.Verbs(widget=django_forms.HiddenInput)
 
@@ -213,9 +217,7 @@ _ACTS = (
     Act("goal", "Set the goal", _goal, form=forms.TextForm, prepare=labelled("What is true when the task is done?")),
     Act("close-many", "Close the ticked records", _close_many, form=TickedForm, at_once=True),
     Act("confirm-all", "Confirm all", _confirm_all, access.CONSTRAIN, RefsForm, at_once=True),
-    Act(
-        "budget", "Change the budget", _budget, access.REVISE, forms.BudgetForm, button="Save", prepare=_prepare_budget
-    ),
+    Act("budget", "Change the budget", _budget, access.REVISE, BudgetEdit, button="Save", prepare=_prepare_budget),
     Act("settings", "Settings", _settings, access.RENAME, forms.SettingsForm, button="Save", prepare=_prepare_settings),
     Act("dismiss-stall", "Dismiss", _dismiss_stall, access.DISMISS, at_once=True),
     Act(

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from handoffs.web import account, acting, inbox, new_task, review, tasks
+from handoffs.web import account, acting, inbox, new_task, review, standing, tasks
 
 urlpatterns = [
     path("", inbox.page, name="inbox"),
@@ -10,6 +10,8 @@ urlpatterns = [
     path("signout/", LogoutView.as_view(), name="signout"),
     path("account/", account.page, name="account"),
     path("projects/<int:project>/policy/", account.set_policy, name="project-policy"),
+    path("projects/<int:project>/rules/", standing.page, name="standing-rules"),
+    path("projects/<int:project>/rules/<int:rule>/remove/", standing.remove, name="standing-rule-remove"),
     path("tasks/", tasks.listing, name="tasks"),
     path("tasks/new/", new_task.page, name="new-task"),
     path("tasks/<str:task>/", tasks.page, name="task"),

@@ -1,8 +1,11 @@
 from django.urls import path
 
-from handoffs.web import tasks
+from handoffs.web.requirements import editor, messaging, page
 
 urlpatterns = [
-    path("tasks/<str:task>/requirements/", tasks.page, name="requirements"),
-    path("tasks/<str:task>/requirements/edit/", tasks.page, name="requirements-edit"),
+    path("tasks/<str:task>/requirements/", page.page, name="requirements"),
+    path("tasks/<str:task>/requirements/edit/", editor.page, name="requirements-edit"),
+    path("tasks/<str:task>/requirements/message/", messaging.send, name="requirements-message"),
+    path("tasks/<str:task>/requirements/<str:ref>/confirm/", page.confirm, name="requirements-confirm"),
+    path("tasks/<str:task>/requirements/<str:ref>/dismiss/", page.dismiss, name="requirements-dismiss"),
 ]

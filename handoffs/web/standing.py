@@ -1,0 +1,122 @@
+"""A project's standing rules: what each of its new tasks starts with."""
+
+from typing import Any
+
+from django import forms as django_forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_http_methods, require_POST
+
+from handoffs.models import Project
+from handoffs.reads import records, tasks
+from handoffs.reads.actors import Actor, project_of
+from handoffs.rules import access, budget
+from handoffs.rules.kinds import Kind
+from handoffs.rules.refusals import Refusal
+from handoffs.web import forms
+from handoffs.web.requirements import sentences
+from handoffs.web.visit import actors_of
+from handoffs.writes import projects
+from handoffs.writes.schemas.base import parse
+from handoffs.writes.schemas.tasks import NewStandingRule, ProjectPatch
+
+
+class DefaultsForm(forms.EditForm, forms.BudgetForm):
+    allow = forms.Verbs(label="Allowed without asking", required=False, help_text="Such as report.write, files.*")
+    forbid = forms.Verbs(label="Never allowed", required=False, help_text="Such as mail.send")
+
+
+class RuleForm(forms.ConstraintForm):
+    kind = django_forms.ChoiceField(
+        label="It is",
+        choices={Kind.CONSTRAINT.value: "A constraint, to keep to", Kind.DECISION.value: "A decision, already made"},
+    )
+    why = forms.Line(label="Why?", required=False)
+    apply_to_active = django_forms.BooleanField(label="Add it to the active tasks too", required=False)
+
+
+def inheritance_of(project: Project) -> list[str]:
+    return [*_defaults(project), *(rule.text for rule in project.standing_rules.all())]
+
+
+def _defaults(project: Project) -> list[str]:
+    granted = [sentences.permission(verb, "allow") for verb in project.allow]
+    denied = [sentences.permission(verb, "forbid") for verb in project.forbid]
+    return [*granted, *denied, *([sentences.allowance(project.budget)] if project.budget else [])]
+
+
+def _member(request: HttpRequest, project: int) -> Actor:
+    if (actor := actors_of(request).get(project)) is None:
+        raise Refusal("not_found", "There is no such project.")
+    return actor
+
+
+@login_required
+@require_http_methods(["GET", "POST"])
+def page(request: HttpRequest, project: int) -> HttpResponse:
+    actor = _member(request, project)
+    found, posted, setting = project_of(actor), request.method == "POST", "defaults" in request.POST
+    saved = {"allow": ", ".join(found.allow), "forbid": ", ".join(found.forbid)} | DefaultsForm.as_typed(found.budget)
+    defaults = DefaultsForm(request.POST if setting else None, initial=saved)
+    rule = RuleForm(request.POST if posted and not setting else None, initial=_from_task(request, project))
+    if posted:
+        actor.require(access.SET_STANDING_RULES)
+    form = defaults if setting else rule
+    if form.is_valid():
+        try:
+            data = form.cleaned_data
+            messages.success(request, _set_defaults(actor, found, data) if setting else _add(actor, data))
+            return redirect("standing-rules", project)
+        except Refusal as refusal:
+            form.add_refusal(refusal)
+    forms.focus_first_error([form])
+    context = {
+        "project": found,
+        "rules": found.standing_rules.all(),
+        "defaults": _defaults(found),
+        "defaults_form": defaults,
+        "rule_form": rule,
+        "may_edit": actor.may(access.SET_STANDING_RULES),
+    }
+    return render(request, "standing.html", context, status=422 if posted else 200)
+
+
+def _from_task(request: HttpRequest, project: int) -> dict[str, str]:
+    """A constraint of one task, that is to hold for all."""
+    if "task" not in request.GET:
+        return {}
+    record = records.get_record(tasks.get_task([project], request.GET["task"]), request.GET.get("from", ""))
+    return {"text": record.text, "paths": "\n".join(record.paths)}
+
+
+def _set_defaults(actor: Actor, project: Project, changed: dict[str, Any]) -> str:
+    if not changed:
+        return "Nothing was changed."
+    patch = {effect: changed[effect] for effect in ("allow", "forbid") if effect in changed}
+    if caps := {unit: changed[unit] for unit in budget.UNITS if unit in changed}:
+        patch["budget"] = project.budget | caps
+    projects.edit(actor, parse(ProjectPatch, patch))
+    return "Saved. Tasks created from now on start with these."
+
+
+def _add(actor: Actor, data: dict[str, Any]) -> str:
+    applied = projects.add_standing_rule(actor, parse(NewStandingRule, data)).body["applied_to"]
+    also = f" It is added to {applied:,} active task{pluralize(applied)} too." if applied else ""
+    return f"Every new task now starts with this rule.{also}"
+
+
+@login_required
+@require_POST
+def remove(request: HttpRequest, project: int, rule: int) -> HttpResponse:
+    actor = _member(request, project)
+    try:
+        projects.remove_standing_rule(actor, rule)
+    except Refusal as refusal:
+        # A second click finds it gone.
+        if refusal.code != "not_found":
+            raise
+    messages.success(request, "The rule is removed. Tasks that already have it keep it.")
+    return redirect("standing-rules", project)
