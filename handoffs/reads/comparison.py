@@ -6,7 +6,7 @@ from typing import Literal
 from handoffs.formats.spreadsheets import to_csv, to_xlsx
 from handoffs.models import Task
 from handoffs.reads import records
-from handoffs.reads.snapshot import snapshot
+from handoffs.reads.snapshot import prefer_index_scans, snapshot
 from handoffs.rules.comparison import Comparison, compare
 from handoffs.rules.comparison_table import table_of
 from handoffs.rules.kinds import Kind, Status
@@ -20,6 +20,7 @@ def has_rules(task: Task) -> bool:
 
 def comparison_of(task: Task, now: datetime) -> Comparison:
     with snapshot():
+        prefer_index_scans()
         return compare(records.facts_with_cited(task, records.live_of(task, Kind.CRITERION, Kind.CLAIM), now))
 
 

@@ -6,6 +6,7 @@ from django.db.models import F, QuerySet
 
 from handoffs.models import Link, Task
 from handoffs.reads.records import portions
+from handoffs.reads.snapshot import prefer_index_scans
 from handoffs.rules.dependencies import RESTS_ON, Edge
 from handoffs.rules.kinds import Relation
 
@@ -26,6 +27,7 @@ def anything_rests_on(task: Task, refs: Iterable[str]) -> bool:
 
 
 def _links(task: Task) -> QuerySet[Link]:
+    prefer_index_scans()
     links = Link.objects.filter(record__task=task, record__live=True, relation__in=[*RESTS_ON, Relation.EVIDENCE])
     # A record may build on the one that it replaces.
     return links.exclude(target__superseded_by=F("record__ref")).order_by("pk")

@@ -3,6 +3,8 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
+_WHOLE_TABLE_PLANS = ["enable_seqscan", "enable_bitmapscan", "enable_hashjoin", "enable_mergejoin"]
+
 
 @contextmanager
 def snapshot() -> Iterator[None]:
@@ -28,9 +30,8 @@ def prefer_index_scans() -> None:
 
     Until PostgreSQL has analysed and vacuumed a table, it would scan it whole, or use a bitmap scan, which visits the
     dead version of every closed record each time. A plain index scan marks those as it goes, and skips them after.
+    A hash or merge join would read every link that was ever made.
     """
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT set_config('enable_bitmapscan', 'off', true), set_config('enable_seqscan', 'off', true)"
-            )
+            cursor.execute("SELECT set_config(plan, 'off', true) FROM unnest(%s::text[]) AS plan", [_WHOLE_TABLE_PLANS])
