@@ -70,11 +70,6 @@ def _reword(on: Subject, data: Data) -> str:
     return f"{on.fact.ref} is reworded as {new.body['ref']}."
 
 
-def _revise(on: Subject, data: Data) -> str:
-    on.revise(replace=[{"ref": on.fact.ref, **data}])
-    return f"{on.fact.ref} is replaced by your wording."
-
-
 def _reclassify(on: Subject, data: Data) -> str:
     new = corrections.reclassify(on.caller, on.task.key, on.fact.ref, parse(Reclassification, data))
     return f"{on.fact.ref} is now the {kind_name(data['kind'])} {new.body['ref']}."
@@ -93,11 +88,6 @@ def _unpin(on: Subject, data: Data) -> str:
 def _close(on: Subject, data: Data) -> str:
     records.close(on.caller, on.task.key, on.fact.ref)
     return f"{on.fact.ref} is closed."
-
-
-def _remove(on: Subject, data: Data) -> str:
-    on.revise(remove=[on.fact.ref])
-    return f"{on.fact.ref} is no longer in force."
 
 
 def _offer_evidence(relation: Relation) -> Any:
@@ -181,17 +171,6 @@ _ACTS = (
     ),
     Act("reword", "Reword", _reword, access.CORRECT, forms.TextForm, "", "Save", _correctable, _start_from_text),
     Act(
-        "revise",
-        "Reword",
-        _revise,
-        access.REVISE,
-        forms.TextForm,
-        hint="This revises the requirements.",
-        button="Save",
-        fits=lambda fact: _in_force(fact) and fact.kind != Kind.PERMISSION,
-        prepare=_start_from_text,
-    ),
-    Act(
         "reclassify", "Reclassify", _reclassify, access.CORRECT, forms.KindForm, "", "Save", _correctable, _other_kinds
     ),
     Act(
@@ -211,15 +190,6 @@ _ACTS = (
     ),
     Act("unpin", "Unpin", _unpin, access.PIN, fits=lambda fact: fact.pinned, at_once=True),
     Act("close", "Close", _close, hint=_GONE, button="Close this record", fits=_closable),
-    Act(
-        "remove",
-        "Remove",
-        _remove,
-        access.REVISE,
-        hint="This revises the requirements. No later run will be held to it.",
-        button="Remove this requirement",
-        fits=lambda fact: _in_force(fact) and fact.kind != Kind.GOAL,
-    ),
 )
 ACTS = {act.name: act for act in (*_ACTS, *buyer_acts.QUICK_ANSWERS)}
 

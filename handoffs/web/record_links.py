@@ -6,7 +6,7 @@ from typing import NamedTuple
 from handoffs.reads.actors import Actor
 from handoffs.rules import access
 from handoffs.rules.facts import Fact
-from handoffs.rules.kinds import Kind, Status
+from handoffs.rules.kinds import REQUIREMENTS, Kind, Status
 from handoffs.web.claims import Claim
 
 
@@ -18,6 +18,7 @@ class Link(NamedTuple):
 
 DOCUMENTS = Link("documents", "Go to the documents", "documents/")
 COMPARISON = Link("comparison", "See the comparison", "comparison/")
+BUDGET = Link("budget", "Change the budget", "requirements/edit/#budget")
 
 
 def offered(fact: Fact, actor: Actor) -> Iterator[Link]:
@@ -29,6 +30,8 @@ def offered(fact: Fact, actor: Actor) -> Iterator[Link]:
         yield Link("withdraw", "Withdraw", f"documents/{fact.ref}/withdraw/")
     if fact.kind == Kind.REQUEST and actor.may(access.REVISE):
         yield Link("revise", "Make the change", f"requirements/edit/?message={fact.ref}")
+    if fact.kind in REQUIREMENTS and fact.status == Status.CURRENT and actor.may(access.REVISE):
+        yield Link("edit", "Change or remove", f"requirements/edit/#row-{fact.ref}")
     if fact.kind == Kind.CLAIM:
         claim = Claim(fact)
         if fact.status == Status.NEEDS_REVIEW:

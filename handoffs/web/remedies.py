@@ -8,6 +8,7 @@ from django.utils import timezone
 from handoffs.models import Handoff
 from handoffs.reads.actors import Actor
 from handoffs.reads.review import flagged_but_left_out
+from handoffs.rules import access
 from handoffs.rules.changes import Difference
 from handoffs.rules.facts import Fact
 from handoffs.rules.findings import BLOCKER, Finding
@@ -20,14 +21,14 @@ from handoffs.web.rows import headline
 
 # A heading, and the acts that may mend it: on the finding's record if one of that name fits, else on the task.
 _KNOWN: dict[str, tuple[str, tuple[str, ...]]] = {
-    BLOCKER: ("Blocker: too long for a run to read.", ("reword", "revise", "close")),
+    BLOCKER: ("Blocker: too long for a run to read.", ("reword", "edit", "close")),
     "over_budget": ("Not everything fits.", ()),
     "requirement_removed": ("A requirement is gone.", ("constraint",)),
-    "hidden_text": ("Hidden characters.", ("reword", "revise", "close")),
+    "hidden_text": ("Hidden characters.", ("reword", "edit", "close")),
     "unknown_action": ("Nobody knows how an action came out.", ("settle",)),
-    "budget_spent": ("The budget is spent.", ("budget",)),
+    "budget_spent": ("The budget is spent.", ()),
     "stale_result": ("A result is out of date.", ("close",)),
-    "no_eligible_candidate": ("No candidate is eligible.", ()),
+    "no_eligible_candidate": ("Nobody is eligible.", ()),
     "missing_source": ("A document is missing.", ("close",)),
     "unsupported_claim": ("Not backed by its document.", ("close",)),
     "needs_review": ("Needs a review.", ("look-again", "close")),
@@ -113,8 +114,12 @@ def _flag(finding: Finding, fact: Fact | None, actor: Actor | None, handoff: Han
         heading, text = "A permission is asked for, and not in force.", headline(fact)[:_EXCERPT]
     remedies = list(_remedies(code, names, fact, actor)) if actor else []
     links = [_PAGES[code]] if code in _PAGES else []
-    if actor and fact and fact.status in DOUBTFUL:
+    if actor and fact and fact.status in DOUBTFUL and not links:
         links += [link for link in record_links.offered(fact, actor) if link.name in _MENDING_LINKS][:1]
+    elif actor and fact:
+        links += [link for link in record_links.offered(fact, actor) if link.name in names]
+    if code == "budget_spent" and actor and actor.may(access.REVISE):
+        links.append(record_links.BUDGET)
     return Flag(code, heading, text, ref, code in (BLOCKER, "requirement_removed"), remedies, links)
 
 
@@ -122,6 +127,8 @@ def _remedies(code: str, names: tuple[str, ...], fact: Fact | None, actor: Actor
     on_record = (
         {act.name: act for act in [*record_acts.offered(fact, actor), *quick_answers(fact, actor)]} if fact else {}
     )
+    if fact and fact.kind == Kind.CLAIM:
+        on_record.pop("look-again", None)  # its page shows both passages, which says more
     for name in names:
         if fact and name in on_record:
             # A bare "Close" beside a warning would seem to close the warning.

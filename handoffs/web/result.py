@@ -22,12 +22,14 @@ def has_one_to_show(task: Task) -> bool:
 def overview(task: Task, actor: Actor, now: datetime) -> dict[str, Any]:
     table, leading = comparison.comparison_of(task, now), results.leading(task)
     refused = task.records.filter(kind=Kind.RESULT, status=Status.REJECTED).defer("output")
+    questions = review.unanswered(task, now)
     context = {
         "result": leading,
         "table": table,
         "refused_count": refused.count(),
         "last_refused": refused.order_by("pk").last(),
-        "questions": review.unanswered(task, now),
+        "questions": questions,
+        "asked": any(question.fields.get("raised") for question in questions),
         "actions": actions.with_status(task, Status.AWAITING_APPROVAL)[:_MOST_LISTED],
         "requests": records.open_requests([task.project_id]).filter(task=task)[:_MOST_LISTED],
         "missing": citations.missing_documents(task),

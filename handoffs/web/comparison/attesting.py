@@ -89,9 +89,7 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
     cell = next((cell for cell in [*line.cells, *line.others] if values.field_key(cell.reading.field) == key), None)
     if cell is None:
         raise Http404
-    rules = (criterion.fields["rule"] for criterion in table.criteria)
-    wanted = next((rule["value"] for rule in rules if values.field_key(rule["field"]) == key), None)
-    form = CellForm(request.POST if request.method == "POST" else None, wanted)
+    form = CellForm(request.POST if request.method == "POST" else None, cell.rule["value"] if cell.rule else None)
     place = places.named_in(request) or "comparison"
     back = places.address(request, here.task, place)
     if form.is_valid():
@@ -102,7 +100,7 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
         except Refusal as refusal:
             form.add_refusal(refusal)
         else:
-            messages.success(request, f"Saved. {cell.about} is {_NOT_STATED if value is None else values.show(value)}.")
+            messages.success(request, f"Saved. {cell.about}, {_NOT_STATED if value is None else values.show(value)}.")
             return redirect(back)
     context = {"task": here.task, "cell": cell, "form": form, "back": back, "place": place}
     return render(request, "comparison/cell_form.html", context, status=422 if form.is_bound else 200)

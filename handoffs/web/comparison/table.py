@@ -1,7 +1,8 @@
 """The comparison as a page shows it: a line for each candidate, and on it a cell for each rule and other field."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from handoffs.rules import values
 from handoffs.rules.comparison import Candidate, Reading, Verdict
@@ -13,10 +14,23 @@ _MOST_CLAIMS = 4
 
 @dataclass(frozen=True)
 class Cell:
-    heading: str
     reading: Reading
-    verdict: Verdict | None  # a field that no rule names has none
     why: str
+    verdict: Verdict | None = None  # a field that no rule names has none
+    rule: Mapping[str, Any] | None = None
+
+    @property
+    def label(self) -> str:
+        return values.field_label(self.reading.field)
+
+    @property
+    def demand(self) -> str:
+        """The rule without its field, such as: on or before 1 Oct 2027."""
+        return (
+            values.sentence(self.rule).removeprefix(f"{values.field_label(self.rule['field'])} is ")
+            if self.rule
+            else ""
+        )
 
     @property
     def tone(self) -> str:
@@ -32,8 +46,13 @@ class Cell:
         return [Claim(fact) for fact in self.reading.claims[: 1 if self.value else _MOST_CLAIMS]]
 
     @property
+    def vouched_for(self) -> bool:
+        """Only a buyer may overrule what a person stands behind."""
+        return any(fact.person or fact.pinned or fact.fields.get("confirmed_by") for fact in self.reading.claims)
+
+    @property
     def about(self) -> str:
-        return f"{self.reading.subject}: {values.field_label(self.reading.field)}"
+        return f"{self.reading.subject}: {self.label}"
 
     @property
     def path(self) -> str:
@@ -57,8 +76,8 @@ class Line:
 
 
 def line_of(candidate: Candidate, other_fields: Sequence[str]) -> Line:
-    cells = [Cell(values.sentence(c.criterion.fields["rule"]), c.reading, c.verdict, c.why) for c in candidate.cells]
-    others = [Cell(values.field_label(r.field), r, None, r.doubt) for r in map(candidate.reading, other_fields)]
+    cells = [Cell(cell.reading, cell.why, cell.verdict, cell.criterion.fields["rule"]) for cell in candidate.cells]
+    others = [Cell(reading, reading.doubt) for reading in map(candidate.reading, other_fields)]
     return Line(candidate.subject, candidate.eligible, cells, others)
 
 
