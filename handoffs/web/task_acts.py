@@ -22,10 +22,6 @@ class DigestForm(forms.Form):
     digest = forms.Line(widget=django_forms.HiddenInput)
 
 
-class BudgetEdit(forms.EditForm, forms.BudgetForm):
-    pass
-
-
 class RefsForm(forms.Form):
     refs = forms.Verbs(widget=django_forms.HiddenInput)
 
@@ -103,13 +99,6 @@ def _close_many(on: Subject, data: Data) -> str:
     return f"{len(data['refs'])} record{' is' if len(data['refs']) == 1 else 's are'} closed."
 
 
-def _budget(on: Subject, data: Data) -> str:
-    if not data:
-        return "The budget is as it was."
-    on.revise(budget=data)
-    return "The budget is changed."
-
-
 def _settings(on: Subject, data: Data) -> str:
     if "review" in data:
         data["review"] = data["review"] or None
@@ -155,10 +144,6 @@ def _prepare_next_check(on: Subject, form: forms.Form) -> None:
 def _prepare_request(on: Subject, form: forms.Form) -> None:
     if len(on.task.roles) > 1:
         form.fields["role"] = django_forms.ChoiceField(label="For", choices={name: name for name in on.task.role_names})
-
-
-def _prepare_budget(on: Subject, form: forms.Form) -> None:
-    form.initial = {unit: int(cap) if cap == int(cap) else cap for unit, cap in on.task.budget.items()}
 
 
 def _prepare_settings(on: Subject, form: forms.Form) -> None:
@@ -217,7 +202,6 @@ _ACTS = (
     Act("goal", "Set the goal", _goal, form=forms.TextForm, prepare=labelled("What is true when the task is done?")),
     Act("close-many", "Close the ticked records", _close_many, form=TickedForm, at_once=True),
     Act("confirm-all", "Confirm all", _confirm_all, access.CONSTRAIN, RefsForm, at_once=True),
-    Act("budget", "Change the budget", _budget, access.REVISE, BudgetEdit, button="Save", prepare=_prepare_budget),
     Act("settings", "Settings", _settings, access.RENAME, forms.SettingsForm, button="Save", prepare=_prepare_settings),
     Act("dismiss-stall", "Dismiss", _dismiss_stall, access.DISMISS, at_once=True),
     Act(

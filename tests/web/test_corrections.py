@@ -2,6 +2,7 @@ import pytest
 
 from handoffs.reads.verify import verify_all
 from tests.support.pages import words
+from tests.web.revising import editor, save
 
 
 def on_record(task, ref, name, number=1):
@@ -128,17 +129,19 @@ def test_a_reviewer_cannot_put_a_permission_in_force(rita, proposed, name):
 
 
 def test_a_buyer_rewords_and_removes_requirements_through_revisions(bea, stalled):
-    bea.do(on_record(stalled, "G1", "revise"), text="All 24 rows.")
-    bea.do(on_record(stalled, "P1", "remove", 2))
+    review = bea.get(f"/tasks/{stalled.id}/handoffs/1/").content.decode()
+    assert [f'requirements/edit/#row-{ref}"' in review for ref in ("G1", "P1", "H1")] == [True, True, False]
 
-    assert newest(stalled)["text"].splitlines()[:5] == [
-        f"Task {stalled.id}, revision 3.",
+    save(editor(bea, stalled).send(G1_text="All 24 rows.", P1_remove="on"))
+
+    assert stalled.agent.handover().splitlines()[:5] == [
+        f"Task {stalled.id}, revision 2.",
         "Goal",
         "G2 All 24 rows.",
         "Constraints",
         "C1 Keep the columns.",
     ]
-    assert "db.write" not in newest(stalled)["text"]
+    assert "db.write" not in stalled.agent.handover()
 
 
 def test_an_expired_observation_can_be_declared_still_true(clock, cast, rita):

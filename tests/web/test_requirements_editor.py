@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.forms import PageForm
 from tests.support.pages import Visitor, words
-from tests.web.buying import REF, address, between, editor, form_on, in_force, purchase, save
+from tests.web.revising import REF, address, between, editor, form_on, in_force, purchase, save
 
 
 @pytest.fixture
@@ -149,6 +149,15 @@ def test_a_row_that_both_changed_or_the_other_removed_says_so(bea, buying):
         "Criterion changed Before The machine is silent. After The machine is under 60 dB. "
         "Constraint added Wording Ask no supplier but Alder."
     )
+
+
+def test_an_approved_action_and_an_accepted_result_are_named_among_the_consequences(bea, buying):
+    asked = buying.agent.start().post("/actions", {"key": "k", "verb": "order.place", "text": "Order it."})["ref"]
+    buying.admin.post(f"/actions/{asked}/approve")["status"]
+    assert "One approved action will have to be approved again." in words(editor(bea, buying).send(C1_remove="on"))
+
+    buying.buyer.do("accept", "X1")["state"]
+    assert "The result was already accepted." in words(editor(bea, buying).send(C1_remove="on"))
 
 
 def test_a_message_prefills_the_form_and_is_settled_by_saving(bea, buying):

@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.support.forms import PageForm
 from tests.support.pages import Visitor, words
-from tests.web.buying import REF, address, between, editor, form_on, in_force, purchase, save
+from tests.web.revising import REF, address, between, editor, form_on, in_force, purchase, save
 
 MARKUP = '"><img src=x></textarea>'
 
@@ -191,3 +191,11 @@ def test_the_number_of_queries_does_not_grow_with_the_task(bea, buying):
         crowd(buying, word)
 
     assert queries() == few
+
+
+def test_a_spent_budget_leads_a_buyer_to_the_form(bea, rita, cast):
+    task = cast.new_task(budget={"steps": 0})
+    task.agent.request()["number"]
+
+    for page in (address(task), f"/tasks/{task.id}/handoffs/1/"):
+        assert ['edit/#budget"' in who.get(page).content.decode() for who in (bea, rita)] == [True, False]

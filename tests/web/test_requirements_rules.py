@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.forms import PageForm
 from tests.support.pages import words
-from tests.web.buying import CRITERIA, between, editor, form_on, in_force, save
+from tests.web.revising import CRITERIA, between, editor, form_on, in_force, save
 
 
 @pytest.fixture
@@ -76,8 +76,8 @@ def test_an_ambiguous_date_asks_which_is_meant(bea, buying):
 
 def test_each_ambiguous_value_of_a_list_is_asked_in_turn(bea, buying):
     first = editor(bea, buying).send(**adding("in", "03/04/2027, 05/06/2027"))
-    second = form_on(first).send(criterion1_reading="3 Apr 2027; 05/06/2027")
-    save(form_on(second).send(criterion1_reading="3 Apr 2027; 5 Jun 2027"))
+    second = form_on(first).send(criterion1_reading="3 Apr 2027")
+    save(form_on(second).send(criterion1_reading="5 Jun 2027"))
 
     assert newest(buying)[1]["value"] == ["2027-04-03", "2027-06-05"]
 
@@ -120,12 +120,25 @@ def test_a_figure_changed_in_the_wording_alone_asks_about_the_rule(bea, buying, 
 
 def test_the_rule_can_be_kept_against_its_wording_with_a_warning(bea, buying):
     asked = editor(bea, buying).send(R1_text="Installed well before the opening on 15 Nov 2027.")
-    checked = form_on(asked).send(R1_reading="1 Oct 2027")
+    checked = form_on(asked).send(R1_reading="keep 1 Oct 2027")
     again = form_on(PageForm(checked, "checked").send(step="edit")).send()
 
     assert "The wording does not say 1 Oct 2027, but the rule does" in words(again)
     save(again)
     assert newest(buying)[1] == CRITERIA[0]["rule"]
+
+
+def test_saying_which_date_is_meant_does_not_settle_a_wording_that_has_another(bea, buying):
+    first = editor(bea, buying).send(R1_text="Installed before 15 Nov 2027.", R1_value="03/10/2027")
+
+    second = form_on(first).send(R1_reading="3 Oct 2027")
+
+    assert between(second, "Which should candidates be checked against?", "Remove") == (
+        "15 Nov 2027, as the wording says 3 Oct 2027, and change the wording to match "
+        "3 Oct 2027, and leave the wording as it is"
+    )
+    save(form_on(second).send(R1_reading="reword to 3 Oct 2027"))
+    assert newest(buying) == ("Installed before 3 Oct 2027.", CRITERIA[0]["rule"] | {"value": "2027-10-03"})
 
 
 def test_a_field_takes_the_tasks_own_spelling(bea, buying):

@@ -4,6 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from handoffs.models import Project, Task
 from handoffs.web import record_acts, task_acts
 from tests.support.pages import Visitor, words
+from tests.web.revising import editor, form_on, save
 
 NOTE = "Goal: Café totals add up.\r\nConstraints: Keep the columns.\r\nNext check: Read the sample.\r\n"
 
@@ -108,10 +109,10 @@ def test_a_task_is_stopped_resumed_and_finished_from_its_page(bea, task):
     assert "bea stopped the task: Wrong branch." in bea.read(f"/tasks/{task.id}/?tab=history")
 
 
-def test_the_budget_and_settings_are_changed_from_the_task_page(ada, bea, task):
+def test_the_budget_and_settings_are_changed_on_the_pages(ada, bea, task):
     act = f"/tasks/{task.id}/do"
 
-    ada.do(f"{act}/budget/", steps="40", cost="2.5")
+    save(editor(ada, task).send(steps="40", cost="2.5"))
     ada.do(f"{act}/settings/", title="Export", review="flagged", handover_tokens="1 500")
     bea.do(f"{act}/settings/", title="Invoices", review="never", handover_tokens="9")
 
@@ -193,12 +194,12 @@ def as_left_open(visitor, url):
 
 def test_a_form_left_open_undoes_nobody_elses_change(ada, cast):
     task = cast.new_task(review="never", budget={"steps": 10, "minutes": 5})
-    budget, settings = f"/tasks/{task.id}/do/budget/", f"/tasks/{task.id}/do/settings/"
-    old_budget, old_settings = as_left_open(ada, budget), as_left_open(ada, settings)
+    settings = f"/tasks/{task.id}/do/settings/"
+    old_budget, old_settings = editor(ada, task), as_left_open(ada, settings)
     task.buyer.revise(budget={"cost": 5})
     task.lead.patch({"review": "always"})
 
-    ada.do(budget, **old_budget | {"steps": 20, "minutes": ""})
+    save(form_on(old_budget.send(steps="20", minutes="")).send())
     ada.do(settings, **old_settings | {"title": "Renamed"})
 
     now = task.lead.get()

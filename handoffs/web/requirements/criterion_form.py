@@ -17,7 +17,7 @@ _LONGEST_VALUE = 5_000
 _MISSING = {
     "field": "Say what to check, such as Price.",
     "comparison": "Choose a comparison.",
-    "value": "Give a value. For no rule at all, empty the first box too.",
+    "value": "Give a value. For no rule at all, empty “What to check” too.",
 }
 
 
@@ -52,12 +52,13 @@ class CriterionForm(RowForm):
     def settle(self) -> None:
         answer = self.typed.pop("reading", "")
         self.question = self._question() if self.touched else None
-        if self.question and answer in self.question.choices:
-            self.typed["value"] = answer
+        choice = self.question.choices.get(answer) if self.question else None
+        if choice and choice.retyped:
+            self.typed |= choice.retyped
             self.question = self._question()
-            # Only a rule that was kept against its wording is still in question, and its answer must stay.
-            if self.question and answer in self.question.choices:
-                self.typed["reading"] = answer
+        elif choice:
+            # Nothing is retyped, so the question stands, and its answer must stay with it.
+            self.typed["reading"] = answer
 
     def _question(self) -> Unsure | None:
         text = self.typed.get("text", "")

@@ -26,7 +26,7 @@ _SAVED_ROW = re.compile(r"([A-Z][0-9]{1,9})-\w+")
 
 def typed_in_new_rows(kind: str, sent: Mapping[str, Any]) -> list[Typed]:
     numbers = {int(found[1]) for name in sent if (found := re.fullmatch(rf"{kind}([0-9]{{1,4}})-\w+", name))}
-    typed = [found for at in sorted(numbers) if (found := FORMS[kind].changes_in(sent, f"{kind}{at}", None))]
+    typed = [row for at in sorted(numbers) if (row := FORMS[kind].changes_in(sent, f"{kind}{at}", None))]
     if len(typed) > MOST_NEW_ROWS:
         raise Refusal("too_large", f"One form adds up to {MOST_NEW_ROWS} of a kind. Save these, then add the rest.")
     return typed

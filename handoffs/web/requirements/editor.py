@@ -74,7 +74,7 @@ def _prefilled(task: Task, asked: Record, as_constraint: bool) -> dict[str, str]
     if as_constraint:
         return {f"{Kind.CONSTRAINT}1-text": asked.text}
     criteria = records.live_of(task, Kind.CRITERION).filter(status=Status.CURRENT)
-    typed = {}
+    typed: dict[str, str] = {}
     for found in suggest(asked.text, [(one.ref, one.text, one.fields.get("rule")) for one in criteria]):
         typed |= {f"{found.ref}-text": found.text, f"{found.ref}-value": rule_values.as_typed(found.rule)["value"]}
     return typed

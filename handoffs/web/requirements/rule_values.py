@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from datetime import date
+from typing import Any, NamedTuple
 
 from handoffs.rules import values
 from handoffs.rules.suggestions import restate
+from handoffs.rules.values.meaning import meaning_of
 from handoffs.rules.values.quotes import spells
 from handoffs.rules.values.scanning import scan
 from handoffs.rules.values.stored import stored
@@ -24,10 +26,15 @@ COMPARISONS = [
 _MOST_CHOICES = 6
 
 
-class Unsure(ValueError):
-    """Only the person can say which is meant. Each choice is what to type instead, with its label."""
+class Choice(NamedTuple):
+    label: str
+    retyped: dict[str, str]  # the boxes that it fills in anew
 
-    def __init__(self, question: str, choices: dict[str, str]) -> None:
+
+class Unsure(ValueError):
+    """Only the person can say which is meant. The choices are keyed by the answer that picks each."""
+
+    def __init__(self, question: str, choices: dict[str, Choice]) -> None:
         super().__init__(question)
         self.choices = choices
 
@@ -54,8 +61,8 @@ def read_value(typed: str, comparison: str, before: Any = None) -> Any:
             read.append(_read_one(part, comparison, before))
         except values.Ambiguous as doubt:
             shown = [values.show(reading) for reading in doubt.readings]
-            retyped = {"; ".join([*parts[:at], one, *parts[at + 1 :]]): one for one in shown}
-            raise Unsure(f"Which do you mean by {part}?", retyped) from None
+            choices = {one: Choice(one, {"value": "; ".join([*parts[:at], one, *parts[at + 1 :]])}) for one in shown}
+            raise Unsure(f"Which do you mean by {part}?", choices) from None
     if ";" not in typed and len({values.sort_of(one) for one in read}) > 1:
         raise ValueError("These are not all of one sort. Put a semicolon between one value and the next.")
     return read if comparison == "in" else read[0]
@@ -116,17 +123,19 @@ def disagreement(text: str, rule: Rule, old_text: str, old: Rule | None) -> Unsu
     said = [one for one in dict.fromkeys(_rivals(text, value, bare_counts)) if one not in known][:_MOST_CHOICES]
     if not said:
         return None
-    choices = {one: f"{one}, as the wording says" for one in said}
-    choices[values.show(value)] = f"{values.show(value)}, as the rule says"
+    shown = values.show(value)
+    choices = {one: Choice(f"{one}, as the wording says", {"value": one}) for one in map(values.show, said)}
+    if len(said) == 1:
+        reworded = {"text": restate(text, said[0], value)}
+        choices[f"reword to {shown}"] = Choice(f"{shown}, and change the wording to match", reworded)
+    choices[f"keep {shown}"] = Choice(f"{shown}, and leave the wording as it is", {})
     return Unsure("The wording and the rule differ. Which should candidates be checked against?", choices)
 
 
-def _rivals(text: str, value: values.Value, bare_counts: bool) -> Iterator[str]:
-    sort = values.sort_of(value)
+def _rivals(text: str, value: values.Value, bare_counts: bool) -> Iterator[values.Value]:
+    meaning, currency = meaning_of(value), values.currency_of(value)
     for figure in scan(text):
-        if sort == "date":
-            days = (day.whole(int(str(values.read_typed(str(value)))[:4])) for day in figure.days)
-            yield from (values.show(stored(day)) for day in days if day)
-        elif figure.numbers and not figure.days and (bare_counts or (figure.currencies and sort == "amount")):
-            readings = (values.with_currency(stored(one), values.currency_of(value)) for one in figure.readings())
-            yield from map(values.show, readings)
+        if isinstance(meaning, date):
+            yield from (stored(whole) for day in figure.days if (whole := day.whole(meaning.year)))
+        elif figure.numbers and not figure.days and (bare_counts or (figure.currencies and currency)):
+            yield from (values.with_currency(stored(one), currency) for one in figure.readings())
