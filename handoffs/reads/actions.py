@@ -17,7 +17,7 @@ _DISPUTED = Q(status=Status.CONFIRMED, problem=DISPUTED)
 def get_action(task: Task, ref: str) -> Record:
     action = records.get_record(task, ref)
     if action.kind != Kind.ACTION:
-        raise Refusal("not_found", f"{action.ref} is not an action. `handoffs records --kind action` lists them.")
+        raise Refusal("wrong_state", f"{action.ref} is not an action. `handoffs records --kind action` lists them.")
     return action
 
 
