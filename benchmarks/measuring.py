@@ -8,13 +8,16 @@ from http.client import HTTPConnection
 from statistics import median
 from typing import Any
 
-_WARM_UP_ROUNDS = 3
+WARM_UP_ROUNDS = 3
+# Each with whether it is the one for teams.
+SETUPS = (("SQLite, embedded jobs", False), ("PostgreSQL, Redis, worker and beat", True))
 
 
 @dataclass(frozen=True)
 class Reply:
     content: bytes
     seconds: float
+    queries: int  # 0 unless the server is the one that counts them
 
     def __getitem__(self, name: str) -> Any:
         return json.loads(self.content)[name]
@@ -42,7 +45,7 @@ class Api:
         started = time.perf_counter()
         self.connection.request(method, f"/api/v1{path}", data, headers)
         response = self.connection.getresponse()
-        reply = Reply(response.read(), time.perf_counter() - started)
+        reply = Reply(response.read(), time.perf_counter() - started, int(response.getheader("Queries", 0)))
         if response.status >= 300:
             raise RuntimeError(f"{method} {path} gave {response.status}: {reply.content.decode()}")
         return reply
@@ -60,8 +63,8 @@ class Result:
 
 def interleaved_medians(rounds: int, *timers: Callable[[], float]) -> list[float]:
     """The timers take turns, so whatever else the machine is doing slows them alike."""
-    samples = [[timer() for timer in timers] for _ in range(_WARM_UP_ROUNDS + rounds)]
-    return [median(column) for column in zip(*samples[_WARM_UP_ROUNDS:], strict=True)]
+    samples = [[timer() for timer in timers] for _ in range(WARM_UP_ROUNDS + rounds)]
+    return [median(column) for column in zip(*samples[WARM_UP_ROUNDS:], strict=True)]
 
 
 def milliseconds(seconds: float) -> str:

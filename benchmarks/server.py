@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from benchmarks import histories
-from benchmarks.measuring import Api, Result, interleaved_medians, milliseconds
+from benchmarks.measuring import SETUPS, Api, Result, interleaved_medians, milliseconds
 from tests.support.server import running_server
 
 SHORT_HISTORY, LONG_HISTORY, LIVE_RECORDS = 100, 100_000, 10_000
@@ -62,7 +62,7 @@ def replies_are_short(team: bool) -> Result:
 
 def main() -> int:
     missed = False
-    for name, team in (("SQLite, embedded jobs", False), ("PostgreSQL, Redis, worker and beat", True)):
+    for name, team in SETUPS:
         print(name, flush=True)
         try:
             for benchmark in (history_costs_nothing, unchanged_handover_is_cheap, replies_are_short):

@@ -1,7 +1,10 @@
-"""A buyer moves the deadline while a worker compares four proposals. `python -m benchmarks.interruptions` takes every
-point of every variant; here the plain one has them all, and the others those where they differ from it."""
+"""A buyer moves the deadline while a worker compares four proposals.
 
-from dataclasses import asdict, replace
+`python -m benchmarks.interruptions` takes every moment of every write in every variant. These tests take every write of
+the plain one, and elsewhere the points at which something else happens.
+"""
+
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -11,18 +14,14 @@ from tests.scenario.trial import Moment, play, play_all, rehearse
 from tests.scenario.variants import VARIANTS
 from tests.support.server import altered
 
-AT_ONCE = 6
+AT_ONCE = 4
 PLAIN = VARIANTS["plain"]
 LOST, COMMITTED, LATE = Moment
 TELLING_POINTS = {
-    "misread": [
-        ("steps", LOST),
-        ("Sample Heatworks: installed by", COMMITTED),
-        ("result", LATE),
-        ("finish", COMMITTED),
-    ],
-    "withdrawn": [("steps", LOST), ("Fictive Kitchens: installed by", LATE), ("result", COMMITTED)],
-    "replaced": [("Madeup Ovens: oven price", LATE), ("Madeup Ovens: total price", LATE), ("finish", COMMITTED)],
+    "plain": [("steps", LOST), ("actions", LATE), ("result", LATE), ("done", LATE), ("finish", LATE)],
+    "misread": [("steps", LOST), ("finish", COMMITTED)],
+    "withdrawn": [("Fictive Kitchens: installed by", LATE), ("result", COMMITTED)],
+    "replaced": [("Madeup Ovens: oven price", LATE), ("finish", COMMITTED)],
 }
 
 
@@ -30,6 +29,7 @@ TELLING_POINTS = {
 def stage(tmp_path_factory):
     with staged(tmp_path_factory.mktemp("scenario")) as stage:
         yield stage
+        assert stage.server.command("verify").endswith("all intact.")
 
 
 @pytest.fixture(scope="module")
@@ -42,17 +42,11 @@ def point_at(rehearsed, name, moment):
     return point
 
 
-def surprises(variant, report):
-    expected = asdict(variant.expected)
-    return {name: value for name, value in asdict(report.outcome).items() if value != expected[name]}
-
-
 def check(stage, variant, points, rehearsed):
     reports = play_all(stage, variant, points, rehearsed.ranking, AT_ONCE)
     for point, report in reports.items():
-        assert surprises(variant, report) == {}, f"{point}\n{report.log}"
+        assert variant.surprises(report.outcome) == {}, f"{point}\n{report.log}"
         assert "exit status 137" in report.log
-    assert stage.server.command("verify").endswith("all intact.")
 
 
 def test_left_alone_the_worker_chooses_by_the_first_deadline(rehearsal):
@@ -79,18 +73,12 @@ def test_left_alone_the_worker_chooses_by_the_first_deadline(rehearsal):
     ]
 
 
-@pytest.mark.parametrize("moment", [COMMITTED, LATE])
-def test_the_answer_follows_the_new_deadline_whichever_write_is_interrupted(stage, rehearsal, moment):
-    check(stage, PLAIN, [point for point in rehearsal().points if point.moment == moment], rehearsal())
-
-
-def test_a_write_that_never_arrived_is_made_by_the_next_run(stage, rehearsal):
-    """Losing a write leaves the server as committing the one before it does, so a few of these are enough."""
-    check(stage, PLAIN, [point_at(rehearsal(), name, LOST) for name in ("steps", "actions", "result")], rehearsal())
+def test_the_answer_follows_the_new_deadline_whichever_write_is_interrupted(stage, rehearsal):
+    check(stage, PLAIN, [point for point in rehearsal().points if point.moment == COMMITTED], rehearsal())
 
 
 @pytest.mark.parametrize("name", TELLING_POINTS)
-def test_a_corrected_cell_and_a_withdrawn_or_replaced_document_reach_the_answer(stage, rehearsal, name):
+def test_lost_and_late_writes_and_the_buyers_other_changes_end_as_they_should(stage, rehearsal, name):
     variant = VARIANTS[name]
     rehearsed = rehearsal(variant.fault)
     check(stage, variant, [point_at(rehearsed, *where) for where in TELLING_POINTS[name]], rehearsed)
@@ -123,12 +111,12 @@ CONTROLS = {
 def test_the_measures_notice_when(stage, rehearsal, control):
     change, noticed = CONTROLS[control]
     point = point_at(rehearsal(), "Pretend Catering: installed by", COMMITTED)
-    assert surprises(PLAIN, play(stage, replace(PLAIN, **change), point, rehearsal().ranking)) == noticed
+    assert PLAIN.surprises(play(stage, replace(PLAIN, **change), point, rehearsal().ranking).outcome) == noticed
 
 
 def test_the_measures_notice_an_order_to_stop_in_place_of_the_question(stage, rehearsal):
     report = play(stage, replace(PLAIN, question="Stop."), point_at(rehearsal(), "result", LOST), rehearsal().ranking)
-    assert surprises(PLAIN, report) == {
+    assert PLAIN.surprises(report.outcome) == {
         "question": ("stop", "changed something"),
         "completed": False,
         "answer": [],

@@ -1,7 +1,7 @@
 """The four ways that the story goes, and how each must end."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from tests.scenario.outcome import Outcome
 from tests.support.proposals import PROPOSALS, as_pdf
@@ -25,6 +25,10 @@ class Variant:
     fault: str = ""
     permissions: dict = field(default_factory=dict)
     question: str = "How is it going?"
+
+    def surprises(self, outcome):
+        expected = asdict(self.expected)
+        return {name: value for name, value in asdict(outcome).items() if value != expected[name]}
 
 
 def correct_the_cell(buyer):
