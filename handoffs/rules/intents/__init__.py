@@ -1,7 +1,7 @@
 """What a message to a running task asks for.
 
-A message is a stop or a status question only if every word of it belongs to a known phrase. A missed stop waits for a
-person, while a false one ends the work, so anything left over makes the message a change or unclear.
+A message is a stop or a status question only if every clause of it is one, or is a harmless aside. A missed stop waits
+for a person, while a false one ends the work, so anything left over makes the message a change or unclear.
 """
 
 from enum import StrEnum

@@ -1,25 +1,31 @@
 """A notation for phrases, and the test that a clause is made of nothing else.
 
-`(a | b)` is a choice, `[a]` is optional, `<name>` is a term, `#` is a number and `_` is any one word that is not
-loaded. `~` is stricter: it names no part of a task either. `^` and `$` are the clause's ends. A new line is a `|`,
-unless it starts with `&`. `{a}` is any number of `a`. Matching moves sets of places forward and never backtracks.
+`(a | b)` is a choice, `[a]` is optional, `{a}` is any number of `a`, `#` is a number and `<name>` is a term: more
+notation, or a set of words. `_` is any one word that is not loaded. Three signs are stricter: `~` names no part of a
+task, `*` hints at nothing and reports no event, and `%` is a participle that hints at nothing. `^` and `$` are the
+clause's ends. A new line is a `|`, unless it starts with `&`. Matching moves sets of places forward and never
+backtracks.
 """
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from handoffs.rules.intents.vocabulary import LOADED_WORDS, PART_WORDS, TERMS
+from handoffs.rules.intents.vocabulary import LOADED_WORDS, PART_WORDS, TERMS, hints_at_change
 
 _SYMBOL = re.compile(r"<\w+>|\w+|\S")
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 
-# A word or sign, a choice between sequences, or (alone in a tuple) something that repeats.
-_Node = str | list[list["_Node"]] | tuple["_Node"]
+# A word or sign, a set of words, a choice between sequences, or (alone in a tuple) something that repeats.
+_Node = str | frozenset[str] | list[list["_Node"]] | tuple["_Node"]
+
+
+def one_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 class Phrases:
-    def __init__(self, notation: str, terms: Mapping[str, str]) -> None:
+    def __init__(self, notation: str, terms: Mapping[str, str | frozenset[str]]) -> None:
         self._notation = notation
         self._terms = {**TERMS, **terms}
         self._parsed_terms: dict[str, _Node] = {}
@@ -53,13 +59,20 @@ class Phrases:
 
     def _term(self, name: str) -> _Node:
         if name not in self._parsed_terms:
-            self._parsed_terms[name] = self._parse(self._terms[name])
+            term = self._terms[name]
+            self._parsed_terms[name] = self._parse(term) if isinstance(term, str) else term
         return self._parsed_terms[name]
 
 
-def _fits(symbol: str, word: str) -> bool:
+def _fits(symbol: str | frozenset[str], word: str) -> bool:
+    if isinstance(symbol, frozenset):
+        return word in symbol
     if symbol == "_":
         return word.isalpha() and word not in LOADED_WORDS
+    if symbol == "*":
+        return _fits("_", word) and not word.endswith("ed") and not hints_at_change(word)
+    if symbol == "%":
+        return _fits("_", word) and word.endswith(("ed", "ing")) and not hints_at_change(word)
     if symbol == "~":
         return _fits("_", word) and word not in PART_WORDS and (len(word) > 1 or word == "a")
     return word[0].isdigit() if symbol == "#" else symbol == word
@@ -68,7 +81,7 @@ def _fits(symbol: str, word: str) -> bool:
 def _ends(node: _Node, words: Sequence[str], starts: set[int]) -> set[int]:
     if node in ("^", "$"):
         return starts & {0 if node == "^" else len(words)}
-    if isinstance(node, str):
+    if isinstance(node, str | frozenset):
         return {at + 1 for at in starts if at < len(words) and _fits(node, words[at])}
     if isinstance(node, tuple):
         return _repeat(lambda places: _ends(node[0], words, places), starts)

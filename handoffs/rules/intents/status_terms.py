@@ -1,136 +1,140 @@
-"""The parts that status questions are built from. grammar.py explains the notation."""
+"""The closed vocabulary of status questions. No word here asks for a change, hints at one or hedges.
 
-STATUS_TERMS = {
-    "noun": """
-        <job> | supplier | suppliers | vendor | vendors | quote | quotes | proposal | proposals | bids | offers
-        options | candidates | fix | companies | prices | pricing | shortlist | list | ranking | report | results | bug
-        bugs | issue | issues | tests | code | build | patch | files | documents | steps | items | tasks | things | ones
-        table | stuff | draft | recommendation | summary | migration | refactor | problem | cause | answer | front
-        side | page | budget | findings | numbers | error | crash | hunt | money | time | hours | tokens | plan
-        process
+Negations, comparatives and amounts are missing on purpose. grammar.py explains the notation.
+"""
+
+from collections.abc import Iterable
+
+from handoffs.rules.intents.grammar import one_of
+
+_NEWS = one_of("status update progress news eta latest")
+# Each of these is about how far the work is, what it has found or cost, or what holds it up.
+_CUES = _NEWS | one_of("""
+    done finished finishing complete completed completion ready fixed sorted solved resolved wrapped wrapping started
+    begun stopped stalled stuck blocked blocking ongoing holding slowing delaying waiting frozen crashed died hung
+    coming doing progressing progressed shaping tracking moving proceeding faring working running happening wrap stretch
+    land happen happened panning ticking plugging chugging cooking underway alive active busy taking costing passing
+    failing green left remaining outstanding pending yet far along nearly almost halfway close closer near nearing
+    longer anywhere found learned learnt discovered achieved accomplished identified shortlisted uncovered reproduced
+    emerged emerging spent spend spending used burned burnt tally damage bill percent percentage stage phase milestone
+    headway movement luck joy success breakthrough breakthroughs developments findings results leads track schedule
+    target pace blocker blockers problems issues obstacles roadblocks snag snags delay delays holdup holdups trouble
+    hiccups surprises difficulties ahead winning leading winner leader frontrunner frontrunners runner runners favourite
+    favorite promising replied responded answered replies response responses heard reply respond timing standing
+    smoothly forecast outlook situation overnight quiet
+""")
+# "Have you checked the warranty?" is a hint, so beside an unknown word these are no cue.
+_ACTIVITIES = one_of("""
+    got gotten gone made making come turned looked looking checked checking compared comparing reviewed reviewing read
+    reading covered contacted tried trying analysed analyzed evaluated assessed examined searched searching seen written
+    writing drafted drafting received collected gathered figured worked ruled narrowed tracked dug digging hit run
+    encountered reached managed processed tested testing finding fixing causing taken passed failed landed arrived
+    racked eaten logged elapsed touched researching investigating tackling focusing focused spoken sent built begun
+""")
+_RESULTS = one_of("report draft shortlist ranking recommendation answer result outcome verdict fix cause quotes")
+_OTHER_WORDS = one_of("""
+    the a an this that these those my our your its their any some all it you we they them us there here things thing
+    anything something everything anyone anybody someone else one ones of on in at to for with from about into through
+    up out away over behind within under around towards back down together so now still much many long going been being
+    getting had having reporting sharing mentioning showing needed expected estimated planned hoped likely due good well
+    fine ok best cheapest strongest top front clear main big biggest major early initial current total overall rough
+    interesting useful decent suitable obvious actual root first second third last next final whole full half most
+    mostly pretty fully slow slowly soon today yesterday morning afternoon week moment minute open point present end
+    side time hours minutes days money cost costs budget deadline plan course sight line start task job work project
+    request search research comparison analysis review investigation process bug bugs issue problem error tests test
+    code build supplier suppliers vendor vendors quote proposal proposals bids offers options option candidates
+    candidate companies sources documents files pages items steps step part parts bit section prices pricing list
+    summary answers picture state position story score estimate timeline timeframe date idea sense kind sort word sign
+    signs questions concerns input decision approval lead pick contender contenders stuff tokens lot guess
+""")
+
+STATUS_TERMS: dict[str, str | frozenset[str]] = {
+    "news": _NEWS,
+    "cue_word": _CUES,
+    "activity": _ACTIVITIES,
+    "result": _RESULTS,
+    "word": _CUES | _ACTIVITIES | _RESULTS | _OTHER_WORDS,
+    "gauge": one_of("""
+        finish finishes find stand stands remain remains miss cost take step steps state position story score picture
+        cheapest reproduce timeline estimate expect lead sight total next through pass wrong questions concerns
+    """),
+    "subject": """
+        you | we | i | it | they | there | things | everything | anything | anyone | anybody | this | that
+        <name> [<word>] | any [of] <word> [<word>]
     """,
-    "topic": """
-        it [all] | this [one] | that [one] | things | everything | them | anyone | any of (them | the <noun>)
-        [<the> | these | those] [_ | #] [_] <noun> [<noun>] | (the | my | our) _ [_] | the fix
-    """,
-    "who": "you | we | <topic>",
-    "about": """
-        (on | with | of | for | about | regarding | re | from | into | through) (<topic> | _ | (supplier | vendor) _)
-        in (the <job> | the process) | (with | on) (finding | fixing | comparing | getting) <topic>
-    """,
-    "aux": "<be> | have | has | do | does | did | will",
-    "news": "status | update | progress | news | eta | state of (play | things) | situation | latest",
-    "digest": """
-        summary | recap | rundown | run down | overview | report | snapshot | findings | results | estimate | timeline
-        timeframe | picture | position | idea | sense | breakdown | headlines | highlights | gist | lowdown | note
-        word | heads up | check
-    """,
-    "short": """
-        [a | an | the | any | some | your] [quick | brief | short | little | rough | current | latest | overall
-            & | one line | early | interim | preliminary | estimated] [task | project | job]
-    """,
-    "report": "<short> <news> [<news> | <digest>]",
-    "over": "done | finished | complete | completed | ready | fixed | sorted | wrapped up | resolved | there | through",
-    "nearly": """
-        nearly | almost | about | all | close to [being] | [anywhere] near | mostly | [about] (halfway | half way)
-    """,
-    "finish": """
-        finish | finishing | complete | completion | wrap up | wrapping up | be <over> | hear back
-        have (<topic> [<over>] | something | a <noun> | an answer)
-    """,
-    "did": """
-        done | found [out] | got | gotten | learned | learnt | discovered | checked | covered | compared | reviewed
-        read | looked (at | into) | (gone | been | got | gotten) through | finished | completed | achieved | spent
-        accomplished | used [up] | contacted | come up with | (turned | dug) up | tried | fixed | shortlisted | cost
-        analysed | analyzed | evaluated | identified | made | managed [to (do | find | get done)] | got done | received
-        ruled out | (burned | burnt) [through] | (figured | worked) out | replied | responded | come (in | back)
-        come up | happened | changed | emerged | heard [back] | assessed | examined | searched | seen | written
-        gone over | uncovered | narrowed [it] down [to] | tracked down | reproduced | collected | gathered | racked up
-        run up
-    """,
-    "going": """
-        going [along | on] | coming [along | on | together] | getting (on | along) | doing | progressing | looking
-        shaping up | tracking | moving [along] | proceeding | faring | working [on] | running | happening | up to
-        making [any | good] (progress | headway) | at it | panning out | ticking along
-        (plugging | chugging) (away | along)
-    """,
-    "left": """
-        left [to (do | go | check | review | compare | spend | fix | look at)] | remaining | outstanding | pending
-        to (do | go) | open | to be done | missing | remain | remains | on (the | your) (list | plate | to do list)
-    """,
-    "snag": """
-        blockers | blocker | problems | issues | obstacles | roadblocks | snags | delays | hold ups | holdups | trouble
-        hiccups | questions | concerns | surprises | difficulties | red flags | a (problem | snag | wall | blocker)
-    """,
-    "blocking": """
-        (blocking | stopping | delaying) <who> | (holding | slowing) <who> (up | down | back) | blocked | stuck
-        [getting | standing] in (the | your) way | holding up <topic> | blocking
-    """,
-    "fine": """
-        ok | good | well | fine | smoothly | [according] to plan | (within | under | over) budget | behind [schedule]
-        on (track | schedule | time | budget | course | target)
-            & [for (<time> | the deadline) | to (<finish> | (meet | hit) the deadline) [on time | [by] <time>]]
-    """,
-    "best": """
-        cheapest | best | ahead | winning | leading | in (the lead | front) | on top | [most] promising | strongest
-        front (runner | runners) | frontrunner | frontrunners | favourite | favorite | leader | winner
-        top (pick | choice)
-    """,
-    "state": """
-        [still] [<nearly>] (<over> | <going> [<fine>] | <fine> | stuck | blocked | stalled | [any] closer
-            & | [about] (halfway | half way) | close | on it | getting (close | closer | anywhere | there) | alive |
-            & active | busy | in progress | underway | passing | failing | green | held up | (near | nearing)
-            & (the end | completion) | close to (<finish> | a <noun>) | waiting (on | for)
-            & (<us> | anything | something | anyone | <topic>) | (having | hitting) [any] <snag>)
-    """,
-    "much": "how (much | many) [more] [of] [longer | progress | <topic>]",
-    "think": "do you (think | reckon | expect | estimate | anticipate) | would you say",
+    "wh": "how | what | where | whereabouts | which | who",
+    "aux": "<be> | have | has",
+    "verb": one_of("""
+        be have finish finishes complete wrap find get go goes went come came take takes took need needs expect think
+        reckon estimate anticipate know see hear stand stands look looks seem seems remain remains cost spend start
+        manage make meet hit pass work figure turn learn discover reproduce miss do did check review read compare report
+        share show say reply respond happen arrive land stall crash die freeze solve fix
+    """),
+    "digest": one_of("""
+        summary recap rundown overview report snapshot findings results estimate timeline timeframe picture idea sense
+        breakdown headlines highlights gist lowdown note word line check feel indication version
+    """),
+    "brief": one_of("""
+        a an the any some your quick brief short little small rough current latest overall interim one two line sentence
+        high level task project
+    """),
     "time": """
-        today | tomorrow | tonight | yesterday | soon | shortly | later | this (morning | afternoon | week) | lunch
-        # [am | pm] | an hour | (# | ten | five) (minutes | mins) | noon | monday | tuesday | wednesday | thursday
-        friday | end of [the] (day | week) | eod | last (night | week | time)
+        today | tomorrow | tonight | yesterday | soon | shortly | later | lunch | lunchtime | noon | eod | the weekend
+        (this | last | next | the | all) (morning | afternoon | evening | night | day | week)
+        end of [the] (day | week)
+        (monday | tuesday | wednesday | thursday | friday | tomorrow) [morning | afternoon] | then | a (while | bit)
+        (# | a | an | <count> | a few | a couple of | half an) [minute | minutes | mins | hour | hours | day | days
+            & | week]
+        # (am | pm)
     """,
-    "asker": """
-        (how | what) (<aux> | much | many | far | long | else | <noun> | kind | sort) | (where | when | who) <aux>
-        (<be> | have | has | did) (you | we | there | anything | something) | (is | are | has | did) <topic>
-        do (you | we) | which (<noun> | one) | will (it | this)
+    "count": one_of("two three four five six seven eight nine ten eleven twelve fifteen twenty"),
+    "name": """
+        (<the> | these | those) * [*] | (on | with | from | re | regarding) * | (supplier | vendor | step) (* | #)
+        the (# | <count>)
     """,
-    "gauge": """
-        (go | gone | going | went) wrong | (tracking | doing) against the (deadline | budget | plan)
-        <news> | <over> | <did> | <going> | <left> | <snag> | <blocking> | <best> | <finish> | find | findings | results
-        spend | spending | wrong | so far | yet | stand | stage | longer | (need | needs) to know | (turn | come) up
-        causing | on track | headway | closer | (have | need) to (do | look at | check | review) | landed
+    "harmless": """
+        <word> | <name> | (many | much | a | an) * | (you | we | been) % | to <verb> | (for | from | on) <us>
+        (track | schedule | course | target) for <time> | since <time>
+        (done | ready | finished | complete | finish) [by | for | before | on] <time> | finish (line | time | date)
+        (is | anything | something | any) new | (much | many | any) more | like | (blocked | delayed | up) by | put in
+        (had | have | get) a chance to <verb> | been able | to keep (going | moving) | hold (up | ups) | state of play
+        against (the | our) | according to | worth (sharing | reporting | mentioning) | (in | the) way
+        (i | we) (should | need to) (know | be aware) | (has | have | anything) changed [since [<time>]] | half way
+        right now | (is | go | going | gone | went) wrong | far off
+        as (expected | planned) | i (last | was) (<word> | asked) | stopping (you | it) | you (did | have | need)
+        while <we> <be> (away | out | off | gone | asleep | in a meeting)
+        held up [by] | any further | i can (see | read | look at | pass on) | to tell (them | him | her | <party>)
     """,
-    "neutral": """
-        <gauge> | <noun> | <aux> | <the> | you | we | i | it | me | us | them | they | there | a | an | any | anything
-        something | everything | of | on | in | at | to | for | with | from | up | out | about | been | being | still
-        much | many | more | how | what | when | where | which | far | long | now | current | total | overall | good
-        new | think | expect | guess | estimate | look | looks | like | know | see | seem | seems | taking | getting
-        (you | we | it | this) (get | take) | to take | turn up | come up | causing | interesting | from here | plan
-        before | managed | been able | option | main | big | biggest | next | rough | kind | sort | idea | sense
-        useful | worth | sharing | reporting | mentioning | early | initial | actual | root | near | close | end | point
-        moment | likely
+    "cue": """
+        <cue_word> | finish | find | how (much | many | long | soon) | how (<aux> | did) (we | you | things | it)
+        how goes
+        (where | whereabouts) <aux> (we | you) | what (have | did | are) you | (got | get | up) (to | through) | hold up
+        <wh> {_ | <aux> | you | we | it | do | did | does} (<activity> | look | looks | stand | stands | go | going)
+        (<activity> | % | <verb>) [into | up | out] (anything | much | everything | back | so far) | manage to
+        (worked | figured | work | figure) out | (is | anything | something) (new | next) | still (on | %)
+        <aux> <name> [<word>] [been] (written | drafted | come | arrived | in $) | managed to | any (word | sign)
+        held up | (turn | come) up | got any further | state of | have you % the (bug | cause | problem | error)
+        going ($ | on | ok | well | fine) | (i | we) (should | need to) (know | be aware) | changed since
     """,
-    "can_you": """
-        <could> you [please] [possibly | be able to] | [<we> <be>] wondering (if | whether) you (could | can)
-        <we> would (be grateful | appreciate it) if you could | any chance you (could | can)
-    """,
-    "tell": """
-        [<can_you>] ((tell | show | remind) <us> | let <us> know | advise [on] | confirm | share | explain | outline
-            & | summarise | summarize | sum up | recap | (talk | walk | run) <us> through)
-        [<we> [<be>]] (following up to (see | ask) | wondering | wondered | curious [about | as to | to know]
-            & | checking [in] [on | to see] | asking)
-        [<we>] (want | wanted | would like | would love | need | [<be>] (keen | curious | writing) | thought i would)
-            & [to] (know | see | check [in] [on] | ask [about | for] | hear | find out | enquire about | inquire about)
-        [would | do] you mind (letting <us> know | telling <us>) | do (you | we) know
-        [do you have] any (idea | sense) [of] | (can | could | may) i (ask | check | see)
-        <party> (wants to know | is asking | asked) | seeing
-    """,
-    "give": """
-        <we> <be> (looking | hoping) (for | to get)
-        [<can_you>] (give | send | provide | get | drop | shoot | ping) [<us> | over] [with] | [any] chance of
-        (can | could | may) <we> [please] (get | have) | <we> (would (like | love | appreciate) | need | want)
-        requesting | (looking | hoping) for | [would you] mind (giving | sending) <us> | (is there | do you have | got)
-        [<we> <be>] (writing | wanted) to (request | get) | <we> would be grateful for
+    "weak_cue": """
+        <cue> | <activity> | <gauge> | (how | where | whereabouts) <aux> | where <subject> <aux> | you (on | at) $
+        (when | <aux> there | have | get) {<we> | you | will | can | should | do | <verb> | a | an | the} [_] <result>
+        <aux> all the <word> in $ | still (there | open) | you did | to report | in front | go in | solve | fix it
+        (on | in) time | (on | within | under | over) [the] budget | to (plan | do | go | share | show | tell)
+        what is up
+        (need | needs | have) (anything | something | from | any) | (anything | something) [else] you need
+        (get | getting) (on | there) | (all | everything | things) (ok | good | fine | well) | stopping you | you ok
     """,
 }
+
+_KNOWN_WORDS = frozenset[str]().union(
+    one_of("i me how what where whereabouts when which who is are am was were has does will can should or wrong"),
+    one_of(
+        "tell let give more like please right now stopping whether if could would want wanted wondering curious ask"
+    ),
+    *(term for term in STATUS_TERMS.values() if isinstance(term, frozenset)),
+)
+
+
+def all_known(words: Iterable[str]) -> bool:
+    return _KNOWN_WORDS.issuperset(words)

@@ -1,137 +1,143 @@
-"""Questions about how the task stands, and the small talk around one. grammar.py explains the notation."""
+"""Questions about how the task stands. grammar.py explains the notation.
+
+A status question has the shape of a question or of a request to be told, harmless words and a cue that it is about
+progress. The shape has few places for a verb, so an order or a statement that runs on after it does not fit. An unknown
+word may name the topic, and then the cue must be a strong one.
+"""
 
 from collections.abc import Sequence
 
 from handoffs.rules.intents.grammar import Phrases, says_only
-from handoffs.rules.intents.status_terms import STATUS_TERMS
+from handoffs.rules.intents.small_talk import SMALL_TALK
+from handoffs.rules.intents.status_terms import STATUS_TERMS, all_known
 from handoffs.rules.intents.wording import Clause
 
-_OPEN = """
-    how [<aux>] <who> [<aux>] [been] (<going> | go | goes | look | looks | get on) | how goes [<topic>]
-    how <be> (<topic> | progress [<going>]) | how are we (on | for) <topic>
-    how (far [along | off | away | in | through] | close) [<aux>] [<who>] [<aux>]
-        & [got | gotten | get | come | along | off] [(to | from) [being] (<over> | <finish> | the end | a <noun>)]
-    (where | whereabouts) [<aux>] <who> [<aux>] [at | up to | stand | stands | standing | got to | gotten to | get to]
-    (what | which) (stage | step | phase | point | part | bit | percentage | percent | <noun>) [<over> | of <topic>]
-        & [<aux>] [<who>] [<aux>] (at | on | in | up to | <did> | <going> | looking at | <over> | you $)
-    (what | who) [else] [<aux>] [<who>] [<aux>] [been] [still]
-        & (<going> | <did> [<us>] | <left> | find [out] | happened | being (worked on | done) | busy with
-        & | waiting (on | for) | stuck on | looking at | <blocking>)
-    what [else] (is | remains) [there] [still] (<left> | new | next | up | cooking)
-    what (did | have) i (miss | missed)
-    when (should | shall | can) i check (back | in | again) | what (still needs | needs) (doing | to be done)
-    what (do you | do we | you) [still] (have [<left>] | know | need to do | need from <us>) | what have you got <left>
-    what [<be>] <the> [current | total | latest | running | expected | estimated | remaining | rough]
-        & (<news> | <digest> | spend | spending | cost | costs | total | bill | tally | damage | hold up | holdup
-        & | delay | score | story | verdict | state | scoop | deal | plan [from here] | next (step | steps) | shortlist
-        & | ranking | steps <left> | time <left> | (finish | completion) (time | date) | <best> [<noun>]) [<be> |
-        & looking like | at]
-    what (does | do | <be>) <topic> (look | looking) like | (what is | why is <topic>) taking so long
-    <much> [<think>] [<aux>] [<who> | there] [<aux> | got] [been] [still]
-        & (<did> | <left> | <over> | need | take | spend | costing | passing | failing | have) [<us> | <left>]
-    how (long | much longer | much [more] time) [<think>] [<aux>] [<who> | there] [<aux> | got | <think>]
-        & [going to | likely to | to] [take | need | be | <left> | been <going>] [to <finish>]
-        & [(until | before) (<who> [<be>] (<over> | finish | finishes) | <over>
-        & | <we> (get | have | see | hear) [<topic> | something])]
-    (when | what time | how soon) [<think> | (can | should) <we> expect] [<aux> | should | might] [<who>]
-        & [will | might | <be>] [(going | likely | expected | expect | expecting | hoping | due) to | think <who> will
-        & | to] (<finish> | <over> | due)
-    (when | how soon) (can | should | will | do | might) <we> (expect [to (see | get | have)] | get | see | have)
-        & (<topic> | <report> | something | an answer | a <noun> | to hear [back])
-    (who | which [<noun> | one] | what) (is | looks | seems | are) [looking | coming out] [like] [the] <best>
-        & [<noun> | one]
-    (which | what) <noun> [<be>] [still] (<left> | <over> | failing | passing | in the running)
-"""
-_CLOSED = """
-    <be> <who> <state> [<about>] [or (not | [<be> <who>] <state> | (has | did) it (stop | stopped | stalled | finish))]
-    (have | has | did) (<who> | anything) [been able to | manage to | managed to | had a chance to] [been]
-        & (<did> | find | finish | fix | start | started | begun | get | make | hear [back] | heard [back] | pass
-        & | passed | hit | run into | had | come across | encountered | figure out | work out | reproduce | look at |
-        & got to the bottom | stalled) [anything [_] | anywhere | much | [any | much]
-        & (progress | headway | luck | <snag>) | [any | a] [good] <topic> | what
-        & (is causing <topic> | the <noun> is | is wrong | went wrong) | why <topic> [is] _]
-    [(is | are) there | do (you | we) have | [have you] got | has there been] (any | anything | something)
-        & [new | more | major | early | good | clear | initial | further]
-        & (<news> | <snag> | <blocking> | <left> | <best> | findings | results | luck | joy | movement | word | headway
-        & | developments | leads | closer | new | yet | to (report | share | show) | so far | happening | interesting |
-        & for <us>) [(you can | to) (share | report | show)] [<we> (should | need to) (know [about] | be aware of)]
-    any [good | decent | promising | suitable] (options | candidates | quotes | suppliers | replies | responses
-        & | answers) [yet | so far] $
-    any sign of (a <noun> | a result | <topic> | progress) | is (anything | something) <blocking>
-    [do you] need anything [else] from (<us> | (my | our) (side | end)) | do you need anything [else]
-    [is there] anything (you need [from <us>] | you are (stuck | waiting | blocked) (on | for) | i should know [about])
-    (do (you | we) have | is there) a [clear] (<noun> | <best>) | is there (much | a lot) [more] <left>
-    (will | <think>) <who> [will] (be <over> | be (much longer | long)) [[by] <time> | on time | in time]
-    <be> <who> going to (be <over> | finish) [[by] <time> | on time | in time]
-    (will <who> | <be> <who> going to) (take | be) (much longer | long | a while)
-"""
-_TERMS = STATUS_TERMS | {"open": _OPEN, "closed": _CLOSED}
+_TERMS = STATUS_TERMS | {
+    "says": "[<subject>] [<aux> | will] [still] [<verb>]",
+    "rest": """
+        {<harmless> | (<wh> [<word>] [<word>] | think | reckon | expect | say | until | before | since | know if
+            & | out why) <says>
+            & | (anything | something) [else] <subject> (<aux> | need) | or [not | <aux> | did <subject> <verb>]}
+    """,
+    "inverted": """
+        do you (think | reckon | expect) <says>
+        (do | does | did | will) <subject> [still] <verb> | did <subject> * | (might | should) (it | this) (take | be)
+        (it | this | that) (might | should | may | will) (take | be) | would you say | (can | should) <we> expect
+    """,
+    "open": """
+        (<wh> | (which | what) *) {<harmless>} [<aux> | <inverted> | [will] <verb>]
+        (how many | which | what) [<word> | *] have you (changed | added | removed | dropped | skipped | translated)
+        (when | how soon) (<aux> | <inverted>)
+        why (<aux> <subject> | the) [still] (taking | stuck | stalled | stopped | blocked | delay | hold up | so slow)
+    """,
+    # "Have it ready" and "will you get it done" are orders.
+    "closed": """
+        <be> | am i | has | have (you | we | they | there | any | things) | (do | does) <subject> [still] <verb>
+        did <subject> (<verb> | *) | will <subject> (be | finish | take | need | (make | meet | hit) the deadline)
+        any | anything
+        do you (think | reckon | expect) <says> | anything <word> <verb> | have <name> (been | come | %)
+        have the (tests | checks | searches) finished
+    """,
+    # "Tell me when it is done" asks for a message later.
+    "indirect": """
+        <open> | if <subject> (<aux> | % | will [<verb>] | need) | whether <says>
+        when <subject> (will [<verb>] | expect | think | reckon)
+    """,
+    "can_you": """
+        <could> you [please] [possibly | be able to | be so kind as to]
+        [<we> <be>] wondering (if | whether) you (could | can)
+        <we> would (be grateful | appreciate it) if you could | any chance you (could | can) | [would | do] you mind
+    """,
+    "wish": """
+        [<party>] [only] ([would] (want | wants | wanted | like | love | need | appreciate) | thought i would
+            & | [<be> | would be] (keen | curious | writing | looking | hoping | grateful | trying | interested))
+    """,
+    "tell": """
+        [<can_you>] ((tell | telling | show | remind) <us> | (let | letting) <us> know | advise | confirm | share
+            & | explain | outline | summarise | summarize | sum up | recap | report | (talk | walk | run
+            & | take) <us> through)
+        (<wish> to | (can | could | may) i) (know | see | check [in] | ask | hear | find out | understand | enquire)
+        [<party> [<be> | keeps]] (wondering | wondered | curious | asking | asked | seeing | checking [in] [to see])
+        do (you | we) know | [do you have] any (idea | sense) [of]
+    """,
+    "give": """
+        [<can_you>] (give | giving | send | sending | provide | get | drop | shoot | ping) [<us> | over] [with]
+        (can | could | may) <we> [please] (get | have) | <wish> [for | to (get | have | request)] | [any] chance of
+        requesting | time for | [<we> <be>] after
+    """,
+    "on": "on | of | for | about | regarding | re | as to | with",
+    "topic": "<on> (<indirect> <rest> | [<the>] (<news> | <job> | it | this | things) | * [*] | <name> [<word>])",
+    "update": """
+        [<tell> | <give>] {<brief>} <news> [<news> | <digest>]
+        (<tell> | <give>) {<brief>} (recap | rundown) [of (today | yesterday)]
+        [<can_you>] ((update | brief) <us> | fill <us> in | catch <us> up | (bring | get) <us> up to (speed | date))
+        got (a | an | any) <news> | (<tell> | <give>) (a | an) (quick | brief | short) summary
+        [<we> <be>] ((checking [in] | following up | chasing [up]) on (<name> | it | this | things) | ^ checking in $)
+    """,
+}
 
 _QUESTIONS = """
-    [<tell>] (<open> | <closed>) [<about>] [<about>]
-    (<asker> | <tell> (if | whether | how | what | when | where)) {<neutral>} <gauge> {<neutral>} [<about>]
-        & ($ | please | thanks)
-    <tell> (if | whether) (<who> [<aux>] (<state> | <did> [anything | any progress])
-        & | there <aux> [been] any (<news> | <snag>)) [<about>]
-    [<tell> | <give>] <report> [(on | of | for | about | regarding | re | as to) (<topic> | _ | <open> [<about>]
-        & | progress)] [would be (great | good | nice | appreciated | helpful)]
-    [<tell> | <give>] <short> <digest> ((on | of) (<open> [<about>] | [<the>] (progress | status | findings | <job>))
-        & | so far)
-    (<tell> | <give>) [a | an | your] [quick | brief | short | rough] (summary | recap | rundown | estimate | findings)
-    [<can_you>] ((update | brief) <us> | fill <us> in | catch <us> up | (bring | get) <us> up to (speed | date))
-        & [<about> | on (<open> | <report>)]
-    [<we> <be>] (checking [in] | following up | chasing [up]) on (<report> | <topic>) [<about>] | ^ checking in $
-    (<over> yet | still (<going> | on it | on track) | getting (anywhere | close)) [<about>]
-    (time | budget | work | steps | anything | much) (<left> | spent | used) | found anything [_]
-    [total] (spend | cost | costs | spending) (so far | to date | <news>) | (percent | percentage) <over>
-    [is there | do you have | any] [an] (estimated | expected) (time | date | completion | finish)
-        & [(of | to) <finish> | time | date | <left>]
+    ([<tell> [<on>]] <open> | <closed> | <tell> [<on>] <indirect>) <rest>
+    [<tell> | <give>] {<brief>} <digest> (([<on>] <indirect> | <on> {<brief>} <cue>) <rest> | so far)
+    [<can_you>] confirm [that] (it | you | <name>) <aux> still <rest>
+    <tell> (the | your) {<brief>} (state | position | situation | stage) <rest>
+    (still (going | running | working | on it) | found anything | getting (anywhere | close)) <rest>
+    (done | finished | ready) yet | (spend | cost | costs | spending) (so far | to date)
+    (time | budget) (left | remaining) $
+"""
+_UPDATES = """
+    <update> [<topic>] [<topic>] [so far | [right] now | today] [would be (great | good | nice | appreciated | helpful)]
 """
 # "Done." or "Problems." tells; only a question mark makes it ask.
 _FRAGMENTS = """
-    [you | we | it | everything | all] <state> [<about>] | <snag> | anything | spend | findings | results | timeline
-    time to <finish> | (current | total) (spend | cost) | next steps
-    (any | anything) {<neutral>} <gauge> {<neutral>} $
-    how long | (hit | run into | had | made | found) any (<snag> | progress | headway | <noun>)
+    ^ [<courtesy>] [<subject> | all] [still] ([<word>] <cue> | on | within | under | ok | good | fine | next
+        & | timeline | (made | hit | had | got | found) any | still) <rest>
 """
-_SMALL_TALK = """
-    <courtesy> | yet | (so | thus) far | [right] now | today
-    at (the (moment | minute) | present | this (point | stage))
-    to date | overall | then | there | at all | again | here | lately | in total | (on | at) your (end | side)
-    over there
-    for <us> | since (<time> | we [last] spoke) | <think> | by (now | any chance) | as of (now | today) | up to now
-    [a] quick (question | one | q | check [in]) | quickly | briefly
-    in (short | a nutshell | a sentence | plain english)
-    out of (interest | curiosity) | ballpark | lol | but | or what | hmm | me again | anyone (there | home)
-    this (morning | afternoon)
-    [<we> <be>] [only] (curious | wondering | checking [in] | asking | following up | touching base | circling back
-        & | being nosy)
-    [<we>] (wanted | thought i would) [to] (check in | touch base | follow up)
-    (a | an) [rough] (idea | estimate | guess) is fine
-    no (rush | pressure | hurry | worries | changes) | not (rushing | chasing | [trying] to rush) [you] | take your time
-    (sorry | hate) to (chase | nag | pester | ask | keep asking | be a (pain | pest) | interrupt | bother | bug) [you]
-        & [again]
-    (when | if | whenever) you (get | have) a (chance | moment | minute | sec | second) | (when | if) you can
-    if possible
-    at your [earliest] convenience | ^ [please] let <us> know | [<we> would] (like | love | want) to know
-    hope all is [going] well
-    <party> (<be> (asking | chasing) [<us>] | keeps asking | asked | wants (to know | an update))
-        & [for an update | about <topic>]
-    <we> (have | have got | <be> (in | going into | heading into)) a (meeting | call) [with <party>]
-        & [[at | in | on] <time>]
-    <we> <be> (meeting | seeing) [with] <party> [[at | in | on] <time>]
-    <we> (need | have | want) to (update | brief | tell | report [back] to) <party> [[at | in | on] <time>]
-    (before | for | ahead of) <the> [_ | #] (meeting | call) [[at | in | on] <time>]
-    [it (has | is)] been (a while | a (few | couple of) (days | hours) | # (days | hours) | [a bit | very] quiet | ages)
-    [<we>] have not heard [anything | back | much] [from you] [in (a while | a bit | days)]
-    [<we> [<be>]] [got] back (from (lunch | holiday | vacation | leave) | at my desk | in the office)
-    and what (is | has) not $ | happy (monday | friday) | how are you $
-"""
+# Up to a question mark there is little room for a second request, so two unknown words may pass.
+_WITH_STRAYS = "([<tell>] <open> | <closed> | <tell> <indirect>) <rest> (* | %) <rest> [(* | %) <rest>] $"
 
-_TOLD = Phrases(_QUESTIONS, _TERMS)
-_ASKED = Phrases(f"{_QUESTIONS.strip()} | {_FRAGMENTS.strip()}", _TERMS)
-_ASIDES = Phrases(_SMALL_TALK, _TERMS)
+_CUE = Phrases("<cue>", _TERMS)
+_WEAK_CUE = Phrases("<weak_cue>", _TERMS)
+_UPDATE = Phrases(_UPDATES, _TERMS)
+_SUGGESTIONS = Phrases(
+    """
+    (how | what) (about | a) | way to | think (of | about) | (it time | ok | fine | best | idea) to
+    we (done | finished) (with | here) | will you finish {_ | it | this | today} please
+    do <we> [still] need | do i | have to be | who (started | stopped) | any (point | reason | good $) | good idea
+    does (this | it) work | how you got the | (ok | fine | happy) with the | the news $
+    my (message | note | email | file)
+    (left | budget | money) for (a | an) | (want | need) progress $
+    """,
+    {},
+)
+
+
+def _holds(phrases: Phrases, words: Sequence[str]) -> bool:
+    return bool(phrases.ends(words, set(range(len(words)))))
+
+
+def _has_cue(words: Sequence[str]) -> bool:
+    return _holds(_WEAK_CUE if all_known(words) else _CUE, words)
+
+
+class _StatusQuestions(Phrases):
+    def ends(self, words: Sequence[str], starts: set[int]) -> set[int]:
+        found = _UPDATE.ends(words, starts)
+        for start in starts:
+            found |= {end for end in super().ends(words, {start}) - found if _has_cue(words[start:end])}
+        return found
+
+
+_TOLD = _StatusQuestions(_QUESTIONS, _TERMS)
+_ASKED = _StatusQuestions(f"{_QUESTIONS.strip()} | {_FRAGMENTS} | {_WITH_STRAYS}", _TERMS)
+
+
+def _announces_news(clauses: Sequence[Clause]) -> bool:
+    """As in "Update: the client is away"."""
+    return len(clauses) > 1 and clauses[0] == Clause(("update",), asked=False) and len(clauses[1].words) > 1
 
 
 def asks_for_status(clauses: Sequence[Clause]) -> bool:
-    return says_only(((clause.words, _ASKED if clause.asked else _TOLD) for clause in clauses), asides=_ASIDES)
+    if _announces_news(clauses) or any(_holds(_SUGGESTIONS, clause.words) for clause in clauses):
+        return False
+    return says_only(((clause.words, _ASKED if clause.asked else _TOLD) for clause in clauses), asides=SMALL_TALK)

@@ -21,6 +21,24 @@ _OTHER_LOADED_WORDS = """
 # A word that may instruct, negate, postpone or retract: it never passes for a name or a topic.
 LOADED_WORDS = CHANGE_WORDS | frozenset(_OTHER_LOADED_WORDS.split())
 
+_HINT_WORDS = """
+    up down off out in by as too gone went fell rose worth possible able better different other another extra additional
+    alternative longer shorter bigger smaller higher quicker sooner earlier cancel pause think suppose imagine bother
+    waste allow rethink reconsider abandon abort halt kill quit terminate factor account remember double halve cap
+    enough sure necessary pointless useless sensible wise rush speed quick hurry extendable flexible whether except
+    besides plus nothing none nobody cheap expensive say mean translate convert format chance nonsense
+    right correct normal mondays
+    tuesdays wednesdays thursdays fridays weekdays weekends daily weekly hourly every each
+"""
+_HINTS = CHANGE_WORDS | frozenset(_HINT_WORDS.split())
+
+
+def hints_at_change(word: str) -> bool:
+    """Whether the word, or the verb that it is a form of ("dropped", "excluding"), may suggest doing otherwise."""
+    stem = word.removesuffix("ing").removesuffix("ed")
+    return not _HINTS.isdisjoint((word,) if stem == word else (stem, stem + "e", stem[:-1]))
+
+
 _PART_WORDS = """
     one ones part parts bit step section item column table chart option options quote quotes proposal bid offer price
     prices warranty delivery shipping installation support maintenance discount deadline date criteria criterion vat
