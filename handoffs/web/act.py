@@ -11,7 +11,8 @@ from handoffs.reads.handover import present
 from handoffs.reads.tasks import declared_role
 from handoffs.rules.access import WRITE, Right
 from handoffs.rules.facts import Fact
-from handoffs.rules.kinds import Kind
+from handoffs.rules.kinds import Kind, kind_name
+from handoffs.rules.refusals import Refusal
 from handoffs.rules.sections import Entry
 from handoffs.rules.visible import one_line
 from handoffs.web.forms import Form
@@ -46,6 +47,10 @@ class Subject:
     def shown(self) -> Sequence[Entry]:
         """What a run would read now."""
         return present(self.task, self.role, timezone.now()).handover.shown
+
+    def require(self, kind: Kind) -> None:
+        if self.fact.kind != kind:
+            raise Refusal("wrong_state", f"That can only be done to {kind_name(kind, 2)}.")
 
     def revise(self, **body: Any) -> None:
         where = f"reviewing handoff {self.handoff.number}" if self.handoff else "on the task's page"

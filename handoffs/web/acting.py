@@ -87,6 +87,8 @@ def _show(request: HttpRequest, on: Subject, chosen: Act, form: Form, status: in
         "act": chosen,
         "form": form,
         "allowed": on.caller.actor.may(chosen.right),
+        # A form that was sent stays, with what was typed into it.
+        "overtaken": on.record and not form.is_bound and not (on.record.live and chosen.fits(on.record)),
         "back": _back(request, on),
         "actor": on.caller.actor,
         "place": places.named_in(request) or "inbox",

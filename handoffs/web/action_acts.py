@@ -6,7 +6,7 @@ from django import forms as django_forms
 
 from handoffs.rules import access
 from handoffs.rules.actions import unsettled
-from handoffs.rules.kinds import Status
+from handoffs.rules.kinds import Kind, Status
 from handoffs.web import forms
 from handoffs.web.act import Act, Subject
 from handoffs.writes import actions, receipts
@@ -26,16 +26,19 @@ class ReceiptForm(forms.Form):
 
 
 def _approve(on: Subject, data: Data) -> str:
+    on.require(Kind.ACTION)
     actions.approve(on.caller, on.task.key, on.fact.ref)
     return "The action is approved, for one attempt."
 
 
 def _decline(on: Subject, data: Data) -> str:
+    on.require(Kind.ACTION)
     actions.decline(on.caller, on.task.key, on.fact.ref)
     return "The action is declined."
 
 
 def _settle(on: Subject, data: Data) -> str:
+    on.require(Kind.ACTION)
     receipts.add(on.caller, on.task.key, on.fact.ref, parse(Receipt, data))
     return f"{on.fact.ref} is settled."
 

@@ -9,7 +9,7 @@ from handoffs.reads import sources
 from handoffs.reads.actors import Actor
 from handoffs.rules import access
 from handoffs.rules.facts import Fact
-from handoffs.rules.kinds import Kind, Status, kind_name
+from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import TaskState
 from handoffs.web import forms
@@ -26,25 +26,20 @@ class SeenForm(forms.Form):
     seen = django_forms.IntegerField(required=False, widget=django_forms.HiddenInput)
 
 
-def _require(on: Subject, kind: Kind) -> None:
-    if on.fact.kind != kind:
-        raise Refusal("wrong_state", f"That can only be done to {kind_name(kind, 2)}.")
-
-
 def _accept(on: Subject, data: Data) -> str:
     finished = results.accept(on.caller, on.task.key, on.fact.ref).body["state"] == TaskState.DONE
     return "The result is accepted, and the task is finished." if finished else "The result is accepted."
 
 
 def _ask_for_changes(on: Subject, data: Data) -> str | Onward:
-    _require(on, Kind.RESULT)
+    on.require(Kind.RESULT)
     asked = messages.ask_for_changes(on.caller, on.task.key, parse(Wording, data)).body
     return Onward(asked["url"], asked["reply"]) if on.caller.actor.may(access.REVISE) else str(asked["reply"])
 
 
 def _vouch(on: Subject, data: Data) -> str:
     """A confirmation holds for the document's latest version, so the person must have seen that one."""
-    _require(on, Kind.CLAIM)
+    on.require(Kind.CLAIM)
     fields = on.fact.fields
     latest = sources.versions_of(on.task, fields["source"]).first() if fields.get("source") else None
     if latest and latest.fields["version"] != (data["seen"] or fields["version"]):

@@ -107,7 +107,7 @@ class Row:
         if rule := fields.get("rule"):
             details.append(("Rule", values.sentence(rule)))
         if self.claim and self.claim.in_a_cell and self.claim.basis != ATTESTED:
-            details.append((self.claim.title, self.claim.value or "not stated"))
+            details.append(("Filed as", f"{self.claim.title}, {self.claim.value or 'not stated'}"))
         return details
 
     @property

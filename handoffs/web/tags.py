@@ -63,12 +63,12 @@ def lines(text: str) -> list[str]:
 @register.filter
 def lead_in(text: str) -> str:
     """The text before a quote, without a word that was cut in two."""
-    return text if len(text) < AROUND else f"… {text.partition(' ')[2]}"
+    return text if len(text) < AROUND else f"… {text.partition(' ')[2] or text}"
 
 
 @register.filter
 def lead_out(text: str) -> str:
-    return text if len(text) < AROUND else f"{text.rpartition(' ')[0]} …"
+    return text if len(text) < AROUND else f"{text.rpartition(' ')[0] or text} …"
 
 
 @register.filter

@@ -20,7 +20,7 @@ export function closeIfUntouched(slot) {
 }
 
 function bringIntoView(slot) {
-  const first = slot.querySelector("[aria-invalid=true]") ?? slot.querySelector("textarea, select, input[type=text]");
+  const first = slot.querySelector("[aria-invalid=true]") ?? slot.querySelector("textarea, select, input:is([type=text], [type=radio])");
   (first ?? slot.querySelector("form button") ?? slot.firstElementChild)?.focus({ preventScroll: true });
   for (const output of slot.querySelectorAll("[data-from-end]")) output.scrollTop = output.scrollHeight;
   slot.scrollIntoView({ block: "nearest" });

@@ -37,7 +37,7 @@ def test_rows_say_what_is_wrong_and_how_each_claim_was_arrived_at(rita, troubled
         "About Alder. source missing stated Its document was withdrawn.",
         "About Birch. needs a review stated Its document has a new version.",
         "About Cedar. unsupported stated The quote is not in the document.",
-        "About Cedar. assumed Cedar: Installed by: 5 Jan 2027 The agent's guess",
+        "About Cedar. assumed Filed as: Cedar: Installed by, 5 Jan 2027 The agent's guess",
         "Elm, Price: €7 attested by bea How it is known: By phone.",
         "alder.pdf withdrawn document by bea",
         "Make it cheaper. request by rita",
@@ -75,7 +75,7 @@ def test_every_act_that_a_row_offers_succeeds(troubled, name):
     troubled.agent.start().post("/actions", CALL)
     visitor, tried = Visitor(name), set()
 
-    for ref in ("X1", "X2", "L1", "L3", "L5", "L6", "L7", "S1", "S2", "S3", "U1", "Q1", "A1"):
+    for ref in ("X1", "X2", "L1", "L3", "L5", "L6", "L7", "S1", "S2", "S3", "U1", "Q1", "Q2", "A1"):
         row = visitor.get(record(troubled, ref)).context["row"]
         for link in filter(None, [row.lead_link, *row.links]):
             assert visitor.get(f"/tasks/{troubled.id}/{link.path}").status_code == 200, (ref, link)
@@ -94,7 +94,7 @@ def test_every_act_that_a_row_offers_succeeds(troubled, name):
 def test_no_act_fails_on_a_record_that_it_does_not_fit(ada, troubled, ref):
     for name in record_acts.ACTS:
         response = ada.post(f"{record(troubled, ref)}{name}/", {"text": "Words.", "kind": "note", "outcome": "failed"})
-        assert response.status_code in (302, 404, 409, 422), name
+        assert response.status_code in (302, 409, 422), name
 
 
 def test_a_buyer_approves_an_action_on_its_page(bea, rita, task):

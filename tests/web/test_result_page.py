@@ -8,6 +8,7 @@ pytestmark = pytest.mark.usefixtures("clock")
 
 @pytest.fixture
 def ranked(cast):
+    """Q1 is the server's, from before Alder was eligible."""
     task = offers(cast)
     task.agent.result(text="Alder is the only one in time.", selects="Alder", depends_on=["L1", "L2", "L3"])
     return task
@@ -120,8 +121,8 @@ def test_an_act_on_the_records_leads_back_to_the_records(rita, ranked):
     [
         ("", "Take the recommendation", "Phone them.", ""),
         ("", "Take the default", "Leave it.", ""),
-        ("?tab=records", "Take the default Q1", "Leave it.", "?tab=records"),
-        ("records/Q1/answer/", "Take the recommendation", "Phone them.", None),
+        ("?tab=records", "Take the default Q2", "Leave it.", "?tab=records"),
+        ("records/Q2/answer/", "Take the recommendation", "Phone them.", None),
     ],
 )
 def test_a_question_is_answered_in_one_click(bea, rita, ranked, where, label, answer, back):
@@ -133,7 +134,7 @@ def test_a_question_is_answered_in_one_click(bea, rita, ranked, where, label, an
     after = press(bea, page, label)
 
     assert after.redirect_chain == [("/" if back is None else home(ranked) + back, 302)]
-    assert [ranked.buyer.record("Q1")[name] for name in ("status", "answer")] == ["answered", answer]
+    assert [ranked.buyer.record("Q2")[name] for name in ("status", "answer")] == ["answered", answer]
 
 
 def test_a_late_answer_in_own_words_is_taken(bea, ranked, clock):
@@ -145,7 +146,14 @@ def test_a_late_answer_in_own_words_is_taken(bea, ranked, clock):
     after = press(bea, press(bea, page, "Answer in your own words"), "Save the answer", text="I will.")
 
     assert (after.redirect_chain, REF.findall(words(after))) == ([(home(ranked), 302)], [])
-    assert ranked.buyer.record("Q1")["answer"] == "I will."
+    assert ranked.buyer.record("Q2")["answer"] == "I will."
+
+
+def test_a_question_that_is_no_longer_open_offers_no_way_to_answer(bea, ranked):
+    page = bea.get(f"{home(ranked)}records/Q1/answer/")
+
+    assert "This question is no longer open." in words(page)
+    assert list(controls(page)) == ["Tasks", "Choose an oven.", "Cancel"]
 
 
 def test_the_way_back_is_never_an_address_from_the_link(bea, ranked):
