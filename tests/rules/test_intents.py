@@ -38,6 +38,9 @@ STOPS = [
     "We want to cancel the task.",
     "We don’t need this anymore, you can stop.",
     "ＳＴＯＰ",
+    "Stop the search, we've had the printers donated.",
+    "The landlord sold the building so you can stop.",
+    "Cancel the whole task. The second quote was accepted by our trustees.",
 ]
 STATUS_QUESTIONS = [
     "status?",
@@ -78,6 +81,9 @@ STATUS_QUESTIONS = [
     "When do you reckon it'll be done?",
     "Which files have you changed so far?",
     "Has it stopped or is it still running?",
+    "Just got in from the lunch rush, any news on the fish suppliers?",
+    "My director is asking for an ETA. Do you have one?",
+    "I was wondering whether you'd made any headway.",
 ]
 DOUBTFUL = [
     "don't stop",
@@ -102,6 +108,21 @@ DOUBTFUL = [
     "Stop, we're not buying from Acme",
     "Stop, the project is not cancelled",
     "Stop. The order was cancelled?",
+    "The site visit is pointless, cancel it.",
+    "Stop. Supplier B has gone bust.",
+    "Stop, I gave you the wrong brief.",
+    "Stop. We have a new address.",
+    "Stop. Those are last year's figures.",
+    "Stop the task. That is what my colleague would say.",
+    "Cancel the task. I take that back.",
+    "Cancel everything. I didn't mean that.",
+    "Stop the task, I need a summary first.",
+    "Stop everything. We'll pick it up on Monday.",
+    "Stop, the room is smaller than I thought.",
+    "Stop. We already tried that.",
+    "Stop. The printers are colour not mono.",
+    "Stop. We don't need colour.",
+    "Stop, Northgate has pulled out.",
     "Stop and tell me what you have",
     "Status? If nothing, stop.",
     "any update on quotes avoid china",
@@ -130,6 +151,11 @@ DOUBTFUL = [
     "Let me know if you get stuck.",
     "I have a meeting at three.",
     "Good progress so far",
+    "Any news on dropping the warranty?",
+    "Is it ready to be sent as a spreadsheet instead?",
+    "Could I have it ready by noon?",
+    "I'd like it finished today.",
+    "I've moved the meeting. Any news?",
 ]
 CHANGES = [
     "stop using supplier B",

@@ -34,6 +34,9 @@ class Phrases:
         """Every place where a phrase ends that begins at one of `starts`."""
         return _ends(self._root, words, starts)
 
+    def within(self, words: Sequence[str]) -> bool:
+        return bool(self.ends(words, set(range(len(words)))))
+
     @cached_property
     def _root(self) -> _Node:
         return self._parse(self._notation)

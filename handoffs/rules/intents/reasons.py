@@ -5,7 +5,7 @@ News about one supplier or one requirement is missing on purpose, since it may c
 
 from handoffs.rules.intents.grammar import Phrases
 
-_TERMS = {
+TERMS = {
     "venture": """
         <job> | purchase | tender | feature | initiative | programme | program | event | move | procurement | rollout
         launch | migration | funding | budget | refit | expansion | product | app | site | ticket | relocation
@@ -122,7 +122,8 @@ _CALLED_OFF = """
     [<we> | <it> was] (started | created | opened | submitted | raised | set | sent | launched | kicked) [<it>]
         & [up | off] (by (mistake | accident) | in error | twice)
     <we> (started | opened | created) the wrong (<job> | one)
-    ^ wrong (task | project | job) $ | <problem> (turned | turns) out to be (<words> | nothing) | [it was a] false alarm
+    ^ wrong (task | project | job) [entirely] $ | <problem> (turned | turns) out to be (<words> | nothing) |
+        & [it was a] false alarm
 """
 _SETTLED = """
     <party> <aux> (found | chosen | chose | picked | selected | hired | signed [a (contract | deal)] [with]
@@ -155,11 +156,12 @@ _SETTLED = """
 """
 _PARTING = """
     <courtesy> | because | as | since | i am afraid | [it] turns out | urgent | seriously | i mean it | period
-    end of story | i repeat
-    [right] now | immediately | asap | right away | effective immediately | for good | all of it
+    end of story | i repeat | (boarding | catching) a (flight | plane | train)
+    [right] now | immediately | asap | right away | effective (immediately | today) | for good | all of it
     ^ (everything | the whole <job>) $
     (do not | no need to) (spend | waste | put in)
-        & (any (more | further) [time | effort | money] [or money] | anything (else | more)) [on <it>]
+        & (another (penny | cent | minute) | any (more | further) [time | effort | money] [or money] | anything
+        & (else | more)) [on <it>]
     do not do (any more | anything (else | more | further))
     (no further action | nothing (more | else | further)) [is] (needed | required | necessary | to do)
     no hard feelings
@@ -187,5 +189,5 @@ _OPENING = """
 """
 
 _REASONS = "|".join(part.strip() for part in (_NO_NEED, _CALLED_OFF, _SETTLED))
-ASIDES = Phrases(f"({_REASONS}) [<tail>] [<tail>] {_PARTING}", _TERMS)
-OPENERS = Phrases(_OPENING, _TERMS)
+ASIDES = Phrases(f"({_REASONS}) [<tail>] [<tail>] {_PARTING}", TERMS)
+OPENERS = Phrases(_OPENING, TERMS)

@@ -6,10 +6,12 @@ A remark is made of a closed vocabulary that has no word for a requirement, so i
 from handoffs.rules.intents.grammar import Phrases, one_of
 from handoffs.rules.intents.status_terms import STATUS_TERMS
 
-_TERMS = STATUS_TERMS | {
+TERMS = STATUS_TERMS | {
     "occasion": one_of("""
-        meetings workshops interviews meeting call calls standup sync presentation lunch coffee holiday vacation leave
-        trip train plane flight airport road desk office phone laptop dentist conference workshop weekend break home bed
+        boarding meetings workshops interviews meeting call calls standup sync presentation lunch coffee holiday
+        vacation leave
+        days hols errands appointment shift clinic site trip train plane flight airport road desk office phone laptop
+        dentist conference workshop weekend break home bed
     """),
     "doing": one_of("""
         asking asked asks chasing chased nagging pestering curious wondering wondered checking following touching
@@ -30,11 +32,12 @@ _TERMS = STATUS_TERMS | {
         (asked | rang | phoned) earlier
         (<the> | a) * [*] (meeting | call | review)
     """,
+    "says_so": "(you | it) <aux> [still] <cue_word>",
     "remark": """
         (<party> | it | things | <the> [*] | <filler> | about to (go | head | walk)) {<own>} (<occasion> | * (meeting
             & | call) | <doing> | a catch up
             & | asked [about (it | this)] earlier) {<own>}
-        <doing> {<own>} | [<people>] meeting [at | in] <time>
+        <doing> {<own>} | [<people>] (meeting | call | standup | review) [at | in] <time>
     """,
 }
 
@@ -60,9 +63,15 @@ _SMALL_TALK = """
     (or | when) (should | shall | can) i check (back | in | again) [later] | thanks for (yesterday | earlier)
     (sorry | apologies) for (chasing | nagging | pestering | asking | the (nudge | chase | silence)) [you] [again]
     and what is not $
+    (<the> (page | screen | status | bar) | nothing | it) (has | is | does | seems) [not] [to have] (moved | changed
+        & | move | change | updated | showing | happened | happening) [much | anything] [here] [(since | for |
+        & in) <time>]
+    i (can not | do not) (tell | see) [much | anything | any <news>] [from <the> page | here] [(if | whether) <says_so>]
+    (it | things | you) (has | have | <be> | seems | seem | looks) [been | gone] [a bit | very] quiet {<own>}
+    [i am | i] [got] back (from | after) [my | a | the] [_] (<occasion> | days off | time off) | (have | are) you $
     (no need to | not asking you to | do not) change (anything | a thing)
     [i] hope (your | the | all | everything | things) [* | morning] <be> [going] (well | good | ok)
     [i have] got (<time> | a (sec | moment)) [spare | free] | lol | but | or what | hmm | then
 """
 
-SMALL_TALK = Phrases(_SMALL_TALK, _TERMS)
+SMALL_TALK = Phrases(_SMALL_TALK, TERMS)

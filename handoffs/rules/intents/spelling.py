@@ -27,6 +27,7 @@ _VARIANTS = {
     "you": "u ya yu",
     "your": "ur",
     "are": "r",
+    "have": "hav hve",
     "what": "wat wht wot waht",
     "how": "hw hwo",
     "any": "ne",
@@ -76,6 +77,13 @@ _VARIANTS = {
     "you are": "youre",
 }
 _SPELLINGS = {variant: tuple(plain.split()) for plain, variants in _VARIANTS.items() for variant in variants.split()}
+_OFTEN_MISTYPED = "going doing cancel please status update progress finished ready task thanks anything everything"
+# Two neighbouring letters swapped, which makes no other word of any of these.
+_SPELLINGS |= {
+    f"{word[:at]}{word[at + 1]}{word[at]}{word[at + 2 :]}": (word,)
+    for word in _OFTEN_MISTYPED.split()
+    for at in range(1, len(word) - 1)
+}
 _ENDINGS = {"s": "is", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 _DRAWN_OUT = re.compile(r"([a-z])\1{2,}")
 

@@ -45,7 +45,8 @@ _OTHER_WORDS = one_of("""
     code build supplier suppliers vendor vendors quote proposal proposals bids offers options option candidates
     candidate companies sources documents files pages items steps step part parts bit section prices pricing list
     summary answers picture state position story score estimate timeline timeframe date idea sense kind sort word sign
-    signs questions concerns input decision approval lead pick contender contenders stuff tokens lot guess
+    signs same recently lately questions concerns input decision approval lead pick contender contenders stuff tokens
+    lot guess
 """)
 
 STATUS_TERMS: dict[str, str | frozenset[str]] = {
@@ -87,6 +88,9 @@ STATUS_TERMS: dict[str, str | frozenset[str]] = {
             & | week]
         # (am | pm)
     """,
+    "for_meeting": """
+        (for | before | ahead of) (<the> | a | <time>) [_] [is] [_] [_] (meeting | call | review | standup)
+    """,
     "count": one_of("two three four five six seven eight nine ten eleven twelve fifteen twenty"),
     "name": """
         (<the> | these | those) * [*] | (on | with | from | re | regarding) * | (supplier | vendor | step) (* | #)
@@ -103,6 +107,8 @@ STATUS_TERMS: dict[str, str | frozenset[str]] = {
         right now | (is | go | going | gone | went) wrong | far off
         as (expected | planned) | i (last | was) (<word> | asked) | stopping (you | it) | you (did | have | need)
         while <we> <be> (away | out | off | gone | asleep | in a meeting)
+        to date | do you (think | reckon | know) $ | (i | we) (sent | uploaded | gave you) [you | over] |
+            & <for_meeting> $
         held up [by] | any further | i can (see | read | look at | pass on) | to tell (them | him | her | <party>)
     """,
     "cue": """

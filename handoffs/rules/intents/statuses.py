@@ -8,6 +8,7 @@ word may name the topic, and then the cue must be a strong one.
 from collections.abc import Sequence
 
 from handoffs.rules.intents.grammar import Phrases, says_only
+from handoffs.rules.intents.loose_questions import asks_how_it_goes, follows_up, is_own_news
 from handoffs.rules.intents.small_talk import SMALL_TALK
 from handoffs.rules.intents.status_terms import STATUS_TERMS, all_known
 from handoffs.rules.intents.wording import Clause
@@ -28,7 +29,8 @@ _TERMS = STATUS_TERMS | {
         (<wh> | (which | what) *) {<harmless>} [<aux> | <inverted> | [will] <verb>]
         (how many | which | what) [<word> | *] have you (changed | added | removed | dropped | skipped | translated)
         (when | how soon) (<aux> | <inverted>)
-        why (<aux> <subject> | the) [still] (taking | stuck | stalled | stopped | blocked | delay | hold up | so slow)
+        why (<aux> <subject> | the) [still] (taking | been (on | at | stuck) | on | stuck | stalled | stopped |
+            & blocked | delay | hold up | so slow)
     """,
     # "Have it ready" and "will you get it done" are orders.
     "closed": """
@@ -50,7 +52,8 @@ _TERMS = STATUS_TERMS | {
     """,
     "wish": """
         [<party>] [only] ([would] (want | wants | wanted | like | love | need | appreciate) | thought i would
-            & | [<be> | would be] (keen | curious | writing | looking | hoping | grateful | trying | interested))
+            & | [<be> | (would | should) be] (keen | curious | writing | looking | hoping | grateful | trying |
+            & interested))
     """,
     "tell": """
         [<can_you>] ((tell | telling | show | remind) <us> | (let | letting) <us> know | advise | confirm | share
@@ -80,13 +83,17 @@ _QUESTIONS = """
     ([<tell> [<on>]] <open> | <closed> | <tell> [<on>] <indirect>) <rest>
     [<tell> | <give>] {<brief>} <digest> (([<on>] <indirect> | <on> {<brief>} <cue>) <rest> | so far)
     [<can_you>] confirm [that] (it | you | <name>) <aux> still <rest>
-    <tell> (the | your) {<brief>} (state | position | situation | stage) <rest>
+    <tell> (the | your) {<brief>} (state | position | situation | stage | progress | findings) <rest>
     (still (going | running | working | on it) | found anything | getting (anywhere | close)) <rest>
+    [<give>] [<count> | one | a | a few | a couple of] (line | lines | words | sentences) <on> <indirect> <rest>
+    (did you manage | have you (managed | been able)) to (open | read | access | get into) <rest>
     (done | finished | ready) yet | (spend | cost | costs | spending) (so far | to date)
     (time | budget) (left | remaining) $
 """
 _UPDATES = """
-    <update> [<topic>] [<topic>] [so far | [right] now | today] [would be (great | good | nice | appreciated | helpful)]
+    where (we | you | it | things) at | how (it | things) going | what you (got | doing | found) [so far]
+    <update> [<topic>] [<topic>] [so far | to date | [right] now | today | <for_meeting>]
+        & [would be (great | good | nice | appreciated | helpful)]
 """
 # "Done." or "Problems." tells; only a question mark makes it ask.
 _FRAGMENTS = """
@@ -106,18 +113,15 @@ _SUGGESTIONS = Phrases(
     do <we> [still] need | do i | have to be | who (started | stopped) | any (point | reason | good $) | good idea
     does (this | it) work | how you got the | (ok | fine | happy) with the | the news $
     my (message | note | email | file)
+    how (long | far) is the (warranty | guarantee | contract | lease | _ from) | looked (at | into) % yet
     (left | budget | money) for (a | an) | (want | need) progress $
     """,
     {},
 )
 
 
-def _holds(phrases: Phrases, words: Sequence[str]) -> bool:
-    return bool(phrases.ends(words, set(range(len(words)))))
-
-
 def _has_cue(words: Sequence[str]) -> bool:
-    return _holds(_WEAK_CUE if all_known(words) else _CUE, words)
+    return (_WEAK_CUE if all_known(words) else _CUE).within(words)
 
 
 class _StatusQuestions(Phrases):
@@ -138,6 +142,17 @@ def _announces_news(clauses: Sequence[Clause]) -> bool:
 
 
 def asks_for_status(clauses: Sequence[Clause]) -> bool:
-    if _announces_news(clauses) or any(_holds(_SUGGESTIONS, clause.words) for clause in clauses):
+    if _announces_news(clauses) or any(_SUGGESTIONS.within(clause.words) for clause in clauses):
         return False
+    return _only_questions(clauses) or _only_questions([plain for clause in clauses for plain in _plainly(clause)])
+
+
+def _only_questions(clauses: Sequence[Clause]) -> bool:
     return says_only(((clause.words, _ASKED if clause.asked else _TOLD) for clause in clauses), asides=SMALL_TALK)
+
+
+def _plainly(clause: Clause) -> list[Clause]:
+    """What a clause in free words comes to: the plainest status question, or nothing."""
+    if asks_how_it_goes(clause.words, asked=clause.asked):
+        return [Clause(("status",), asked=True)]
+    return [] if is_own_news(clause.words) or (clause.asked and follows_up(clause.words)) else [clause]

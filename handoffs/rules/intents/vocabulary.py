@@ -72,14 +72,16 @@ TERMS = {
             & [there | again | all]
         (team | agent | assistant | bot | mate | buddy | folks | guys | sir | sirs | madam) | please | ok | right | well
         so | and | yes | yeah | yep | fyi | btw | anyway | ^ [that is] (great | good | perfect | cool | fine | ok) $
-        [many | big] (thanks | thank you) [(so | very) much | a lot | a million | again | in advance | anyway | all]
+        [many | big] (thanks | thank you) [[ever] (so | very) much | a lot | a million | again | in advance |
+            & anyway | all]
             & [though | all the same] [for [all] [of] [<the>] [hard | good | great] (help | research
             & | looking [into (it | this)] | work | effort | efforts | time | trying | this | that | understanding |
             & everything | assistance | patience | what you have done) [so far | on this | to date]]
         [<we>] [do] appreciate [all] (it | <the> (help | work | effort | efforts | time)) [so far | though]
         [much | greatly] appreciated | (good | great | nice) (work | job | effort) [so far | though]
         [with] [kind | best | warm | warmest] regards | [all the] best [wishes] | [yours] (sincerely | faithfully)
-        rgds | br | bye | goodbye | take care | have a (good | nice | great) (day | weekend | one) | ^ x $
+        rgds | br | bye | goodbye | take care | have a (good | nice | great) (day | weekend | one) | ^ (x | xx) $
+        (thanks | thank you) [ever] so much (x | xx) $
         [i am | we are] [so | very] (sorry | apologies)
             & [about (that | this) | to do this [to you] | for (the | any) [_] (trouble | hassle | bother
             & | inconvenience | confusion | notice | time | effort | runaround)
