@@ -7,7 +7,7 @@ from handoffs.formats.spreadsheets import to_csv, to_xlsx
 from handoffs.models import Task
 from handoffs.reads import records
 from handoffs.reads.snapshot import prefer_index_scans, snapshot
-from handoffs.rules.comparison import Comparison, compare
+from handoffs.rules.comparison import Comparison, compare, may_carry_a_guess
 from handoffs.rules.comparison_table import table_of
 from handoffs.rules.kinds import Kind, Status
 
@@ -21,7 +21,10 @@ def has_rules(task: Task) -> bool:
 def comparison_of(task: Task, now: datetime) -> Comparison:
     with snapshot():
         prefer_index_scans()
-        return compare(records.facts_with_cited(task, records.live_of(task, Kind.CRITERION, Kind.CLAIM), now))
+        facts = records.facts_with_cited(task, records.live_of(task, Kind.CRITERION, Kind.CLAIM), now)
+        if may_carry_a_guess(facts):
+            facts = records.facts_with_cited(task, records.live_of(task, *Kind), now)
+    return compare(facts)
 
 
 def export(task: Task, now: datetime, format: Spreadsheet) -> tuple[str, bytes]:

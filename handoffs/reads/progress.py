@@ -12,6 +12,7 @@ from handoffs.rules.kinds import MISSING, Kind, Status
 from handoffs.rules.states import HandoffStatus, RunState, TaskState
 
 _MOST_NAMED = 5
+_STRAIGHT = str.maketrans('“”"', "'''")
 
 
 def summary(task: Task, now: datetime) -> str:
@@ -37,7 +38,8 @@ def _findings(task: Task, now: datetime) -> Iterator[str]:
     elif result.status == Status.STALE:
         yield "The last result is out of date, and has yet to be redone."
     else:
-        yield f"The result: “{textwrap.shorten(result.text, 200, placeholder='…')}”"
+        # Its own closing mark would let what follows pass for the server's words.
+        yield f"The result: “{textwrap.shorten(result.text, 200, placeholder='…').translate(_STRAIGHT)}”"
     table = comparison.comparison_of(task, now)
     if table.none_eligible:
         yield "No candidate is known to meet every rule."

@@ -12,7 +12,7 @@ from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.sections import Entry
 
 Mark = Literal["same", "removed", "added"]
-_WORD = re.compile(r"\w+|\s+|[^\w\s]+")
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+|\s+|[^\w\s]+")
 # Matching is cubic at worst, so a longer stretch between the first and the last change is marked as one piece.
 _MOST_WORDS = 150
 

@@ -11,7 +11,8 @@ from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import Basis, Kind, Relation, Status, ref_order
 
 _GROUNDS = frozenset({Kind.CLAIM, Kind.OBSERVATION, Kind.CHECK, Kind.SOURCE, Kind.FILE, Kind.QUESTION})
-_NOT_KNOWN = frozenset({Status.OPEN, Status.DEFAULTED, Status.EXPIRED, Status.UNSUPPORTED})
+_CARRIERS = frozenset({Kind.DECISION, Kind.NOTE, Kind.OBSERVATION, Kind.WORK, Kind.RESULT})
+_NOT_KNOWN = frozenset({Status.OPEN, Status.EXPIRED, Status.UNSUPPORTED})
 
 
 class Verdict(StrEnum):
@@ -113,6 +114,11 @@ def fields_of(facts: Mapping[str, Fact]) -> tuple[list[str], list[str]]:
     return list(ruled.values()), [field for key, field in sorted(others.items()) if key not in ruled]
 
 
+def may_carry_a_guess(facts: Mapping[str, Fact]) -> bool:
+    """Whether a claim rests on a record whose own links have to be known too."""
+    return any(facts[ref].kind in _CARRIERS for claim in _claims(facts) for ref in claim.linked(Relation.DEPENDS_ON))
+
+
 def value_of(claim: Fact) -> values.Value | None:
     value = claim.fields.get("value")
     return None if value is None else values.with_currency(value, claim.fields.get("currency"))
@@ -131,7 +137,8 @@ def _claims(facts: Mapping[str, Fact]) -> list[Fact]:
 def _infirm(facts: Mapping[str, Fact], claims: Iterable[Fact]) -> set[str]:
     """The calculations that rest on a guess, or on nothing: working with an assumption does not make it a fact."""
     roots = {fact.ref for fact in facts.values() if _is_a_guess(fact)}
-    edges = []
+    others = (fact for fact in facts.values() if fact.kind in _CARRIERS)
+    edges = [Edge(fact.ref, Relation.DEPENDS_ON, ref) for fact in others for ref in fact.linked(Relation.DEPENDS_ON)]
     for claim in claims:
         if claim.fields["basis"] == Basis.CALCULATED and not claim.fields.get("confirmed_by"):
             inputs = claim.linked(Relation.DEPENDS_ON)
@@ -144,7 +151,9 @@ def _infirm(facts: Mapping[str, Fact], claims: Iterable[Fact]) -> set[str]:
 def _is_a_guess(fact: Fact) -> bool:
     if fact.kind == Kind.CLAIM:
         return fact.status != Status.CURRENT or fact.fields["basis"] == Basis.ASSUMED
-    return fact.kind in (Kind.HYPOTHESIS, Kind.QUESTION, Kind.OBSERVATION) and fact.status in _NOT_KNOWN
+    if fact.kind == Kind.QUESTION:
+        return "answer" not in fact.fields
+    return fact.kind in (Kind.HYPOTHESIS, Kind.OBSERVATION) and fact.status in _NOT_KNOWN
 
 
 def _unread(subject: str, field: str) -> Reading:
@@ -154,7 +163,11 @@ def _unread(subject: str, field: str) -> Reading:
 def _read(subject: str, field: str, claims: list[Fact], infirm: set[str]) -> Reading:
     # An agent that found no value contradicts nobody. A person who says that there is none does.
     counted = [c for c in claims if c.ref not in infirm and (value_of(c) is not None or c.person)]
-    counted.sort(key=lambda claim: not _vouched_by(claim))
+    if vouched := [claim for claim in counted if _vouched_by(claim)]:
+        # Only a document that came after a person's word can dispute it.
+        seen = max(claim.fields.get("sources_before", 0) for claim in vouched)
+        newer = [c for c in counted if any(ref_order(ref)[1] > seen for ref in c.linked(Relation.CITES))]
+        counted = [*vouched, *(claim for claim in newer if not _vouched_by(claim))]
     if not counted:
         return Reading(subject, field, claims[::-1], doubt=_why_not_counted(claims[-1]))
     refs = {claim.ref for claim in counted}

@@ -10,7 +10,9 @@ from handoffs.rules.kinds import MISSING, RETIRED, Basis, Kind, Relation, Status
 T = TypeVar("T")
 RESTS_ON = (Relation.DEPENDS_ON, Relation.CITES, Relation.NEEDS)
 # Putting these away says nothing against what was built on them.
-_HARMLESS_TO_RETIRE = frozenset({Kind.WORK, Kind.NEXT_CHECK, Kind.QUESTION, Kind.REQUEST})
+HARMLESS_TO_RETIRE = frozenset({Kind.WORK, Kind.NEXT_CHECK, Kind.QUESTION, Kind.REQUEST})
+# These are flagged or reopened when something under them falls. Any other kind shows nothing, and passes it on.
+SELF_REPORTING = frozenset({Kind.CLAIM, Kind.WORK})
 _TROUBLE: dict[str, str] = {
     Status.SUPERSEDED: "was replaced",
     Status.CLOSED: "was removed",
@@ -42,14 +44,14 @@ class Outcome(NamedTuple):
     problem: str
 
 
-LATE_ANSWER = Cause("A question that it rests on was answered after its default applied.")
+LATE_ANSWER = Cause("A question that it rests on has since been answered.")
 _REDO = Outcome(Status.OPEN, "The result that it made is out of date.")
 
 
 def trouble(kind: str, status: str) -> str:
     """Why nothing can rest on such a record any more. Empty while something can."""
     earlier_attempt = kind == Kind.CHECK and status == Status.SUPERSEDED
-    if earlier_attempt or (status in RETIRED and kind in _HARMLESS_TO_RETIRE):
+    if earlier_attempt or (status in RETIRED and kind in HARMLESS_TO_RETIRE):
         return ""
     return _TROUBLE.get(status, "")
 

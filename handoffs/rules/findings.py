@@ -89,7 +89,8 @@ def _finding(code: str, ref: str | None, text: str) -> Finding:
 
 
 def _quoted(fact: Fact) -> str:
-    return f"“{one_line(fact.text if len(fact.text) <= 120 else fact.text[:119] + '…')}”"
+    words = fact.text.replace("\r\n", " ").replace("\n", " ")
+    return f"“{one_line(words if len(words) <= 120 else words[:119] + '…')}”"
 
 
 def _about_task(brief: Brief, handover: Handover, circumstances: Circumstances) -> Iterator[Finding]:

@@ -72,6 +72,7 @@ _BY_STATUS: dict[str, Section] = {
     **dict.fromkeys(DOUBTFUL, Section.NOT_FACTS),
 }
 _DEEPEST = 12
+_MOST_STALE = 3
 _WILDCARD = re.compile(r"[*?\[]")
 
 
@@ -102,9 +103,13 @@ def entries_of(brief: Brief) -> list[Entry]:
     focus = _Focus(open_work, brief.role_paths)
     has_goal = any(fact.kind == Kind.GOAL and fact.status == Status.CURRENT for fact in own)
 
+    # One revision can outdate any number, and only a run can replace them: they must not keep it from starting.
+    stale = sorted((fact for fact in own if fact.status == Status.STALE), key=lambda f: (f.fields["scope"], f.text))
+    surplus = {fact.ref for fact in stale[_MOST_STALE:] if not fact.pinned}
+
     entries = []
     for fact in ({fact.ref: fact for fact in own} | attempts | cited).values():
-        section = _section(fact, has_goal)
+        section = Section.NOT_FACTS if fact.ref in surplus else _section(fact, has_goal)
         essential = section not in OPTIONAL or fact.ref in cited
         entries.append(Entry(fact, section, line_of(fact, brief), essential, _rank(fact, focus)))
     return entries

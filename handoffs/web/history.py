@@ -27,6 +27,7 @@ _VERBS = {
     "decline": "declined the action {ref}",
     "receipt": "gave a receipt for {ref}",
     "abandon": "found {ref} without a receipt when its run ended",
+    "reopen": "opened {ref} again",
     "accept": "accepted the result {ref}",
     "withdraw": "withdrew the document {ref}",
     "restore": "brought back the document {ref}",

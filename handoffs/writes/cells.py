@@ -18,7 +18,7 @@ from handoffs.writes.schemas.records import Attestation
 
 @write(access.ATTEST)
 def attest(change: Change, given: Attestation) -> Reply:
-    """The buyer's claim takes the place of every other on that cell."""
+    """The buyer's claim takes the place of the others on that cell, but for an agent's that it bears out."""
     table = comparison.comparison_of(change.task, change.now)
     candidate = table.candidate(given.subject)
     names = {values.field_key(name): name for name in [*table.ruled_fields, *table.other_fields]}
@@ -27,8 +27,12 @@ def attest(change: Change, given: Attestation) -> Reply:
     said = "not stated" if given.value is None else values.show(given.value)
     fields = {"basis": Basis.STATED, "subject": subject, "field": field, "value": given.value, "attested": given.how}
     text = f"{subject}, {values.field_label(field)}: {said}"
-    claim = rows.new_record(change, Kind.CLAIM, text, Status.CURRENT, fields=fields)
-    rivals = _stored(change, candidate.reading(field).claims if candidate else [])
+    claim = rows.new_record(change, Kind.CLAIM, text, Status.CURRENT, fields=fields | _seen(change))
+    filed = candidate.reading(field).claims if candidate else []
+    borne_out = {
+        c.ref for c in filed if c.status == Status.CURRENT and not c.person and agree(given.value, value_of(c))
+    }
+    rivals = _stored(change, [other for other in filed if other.ref not in borne_out])
     if rivals:
         rows.take_place_of(claim, rivals[0])
     rows.insert(change, [claim], [])
@@ -47,7 +51,7 @@ def confirm(change: Change, claim: Record) -> None:
     inputs = [link.target for link in claim.links.filter(relation=Relation.DEPENDS_ON).select_related("target")]
     if claim.fields["basis"] == Basis.CALCULATED and any(cause_of(one.kind, one.status) for one in inputs):
         raise Refusal("wrong_state", f"This must be calculated again. {claim.problem} A buyer can attest the value.")
-    fields, source = claim.fields | {"confirmed_by": change.actor.name}, None
+    fields, source = claim.fields | {"confirmed_by": change.actor.name} | _seen(change), None
     if name := claim.fields.get("source"):
         source = sources.get_source(change.task, name)
         found = claims.Examiner(change).standing(claim, source, inputs).found
@@ -60,6 +64,10 @@ def confirm(change: Change, claim: Record) -> None:
             if rival.protected:
                 change.actor.require(access.ATTEST)
             rows.supersede(change, rival, claim)
+
+
+def _seen(change: Change) -> dict[str, int]:
+    return {"sources_before": change.task.counters.get(Kind.SOURCE, 0)}
 
 
 def _stored(change: Change, facts: Sequence[Fact]) -> list[Record]:

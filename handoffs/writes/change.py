@@ -36,6 +36,7 @@ class Change:
     actor: Actor
     now: datetime
     run: Run | None = None
+    retry_key: str = ""  # the same for each retry of one request, and empty without an idempotency key
     events: list[Event] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)
     news: set[str] = field(default_factory=set)  # the agent roles that this write has something new for

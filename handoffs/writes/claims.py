@@ -1,13 +1,15 @@
 """Holds a claim, or an observation, against the document or the records that it cites."""
 
+import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from handoffs.formats.documents import place_at
 from handoffs.models import Link, Record
-from handoffs.reads import sources
+from handoffs.reads import dependencies, sources
 from handoffs.rules import values
-from handoffs.rules.dependencies import cause_of
+from handoffs.rules.dependencies import SELF_REPORTING, cause_of
 from handoffs.rules.kinds import MISSING, Basis, Kind, Relation, Status
 from handoffs.rules.refusals import Invalid
 from handoffs.rules.times import parse_time
@@ -16,6 +18,9 @@ from handoffs.writes.change import Change
 
 _FOUND = ("version", "span", "found_at", "currency")
 _MOST_NAMED = 10
+_NEIGHBOUR = 30  # characters
+_WORD_BEFORE = re.compile(r"(?:\S+[^\S\n]+)?\S*\Z")
+_WORD_AFTER = re.compile(r"\S*(?:[^\S\n]+\S+|\s+(?:19|20)\d\d\b)?")
 
 
 class Standing(NamedTuple):
@@ -46,8 +51,20 @@ class Examiner:
         cited = self._against_document(record, source) if source else Standing(Status.CURRENT)
         if cited.status != Status.CURRENT or record.fields.get("basis", Basis.STATED) == Basis.STATED:
             return cited
-        derived = _against_inputs(record, inputs)
+        derived = self._against_inputs(record, inputs)
         return derived._replace(found=derived.found | cited.found)
+
+    def _against_inputs(self, record: Record, inputs: Sequence[Record]) -> Standing:
+        for given in inputs:
+            under = self._undermined.get(given.ref) if given.kind not in SELF_REPORTING else None
+            cause = cause_of(given.kind, given.status) or (under and cause_of(under.kind, under.status))
+            if cause and given.ref != record.supersedes:
+                return Standing(Status.MISSING_SOURCE if cause.missing else Status.NEEDS_REVIEW, cause.text)
+        return _calculation(record, inputs) if record.fields["basis"] == Basis.CALCULATED else Standing(Status.CURRENT)
+
+    @cached_property
+    def _undermined(self) -> dict[str, dependencies.Target]:
+        return dependencies.Graph(self.task).undermined()
 
     def _against_document(self, record: Record, source: Record) -> Standing:
         found, quote = {"version": source.fields["version"]}, record.fields.get("quote")
@@ -64,10 +81,10 @@ class Examiner:
         found |= {"span": list(span), "found_at": place_at(content.places, span[0])}
         if record.fields.get("basis", Basis.STATED) != Basis.STATED:
             return Standing(Status.CURRENT, "", found)
-        if problem := _not_in_quote(record, quote):
+        value, passage = record.fields.get("value"), _with_neighbours(content.text, *span)
+        if problem := _not_in_quote(record, quote) or _not_in_quote(record, passage):
             return Standing(Status.UNSUPPORTED, problem, found)
-        value = record.fields.get("value")
-        currency = values.currency_in_quote(value, quote) if value is not None else None
+        currency = values.currency_in_quote(value, passage) if value is not None else None
         return Standing(Status.CURRENT, "", found | ({"currency": currency} if currency else {}))
 
 
@@ -75,21 +92,32 @@ def why_missing(source: Record) -> str:
     return "Its document cannot be read." if source.status == Status.MISSING_SOURCE else "Its document was withdrawn."
 
 
+def _with_neighbours(text: str, start: int, end: int) -> str:
+    """A quote may stop just short of its figure's currency or year."""
+    before = _WORD_BEFORE.search(text[max(0, start - _NEIGHBOUR) : start])
+    after = _WORD_AFTER.match(text[end : end + _NEIGHBOUR])
+    return f"{before[0] if before else ''}{text[start:end]}{after[0] if after else ''}"
+
+
 def _not_in_quote(record: Record, quote: str) -> str:
-    if (value := record.fields.get("value")) is not None:
-        return "" if values.in_quote(value, quote) else "Its value is not in its quote."
+    value = record.fields.get("value")
+    worded = isinstance(value, str) and values.sort_of(value) == "text"
+    if value is not None and (
+        values.missing_figures(str(value), quote) if worded else not values.in_quote(value, quote)
+    ):
+        return "Its value is not in its quote."
     # The figure in "Supplier 2" or "offer 2027.pdf" is part of a name.
     named = " ; ".join([quote, *(record.fields.get(name, "") for name in ("subject", "source", "locator"))])
-    return "It gives a number or date that is not in its quote." if values.missing_figures(record.text, named) else ""
+    missing = values.missing_figures(record.text, named)
+    if value is not None:
+        # Beside its value, a claim may mention the limit that it is held against. It may not give another instead.
+        gives_value = values.sort_of(value) in ("number", "amount", "date") and values.in_quote(value, record.text)
+        missing = [] if gives_value else [figure for figure in missing if values.sort_of(figure) in ("amount", "date")]
+    return "It gives a number or date that is not in its quote." if missing else ""
 
 
-def _against_inputs(record: Record, inputs: Sequence[Record]) -> Standing:
-    for given in inputs:
-        if given.ref != record.supersedes and (cause := cause_of(given.kind, given.status)):
-            return Standing(Status.MISSING_SOURCE if cause.missing else Status.NEEDS_REVIEW, cause.text)
+def _calculation(record: Record, inputs: Sequence[Record]) -> Standing:
     value = record.fields.get("value")
-    if record.fields["basis"] != Basis.CALCULATED:
-        return Standing(Status.CURRENT)
     if any(given.status == Status.UNSUPPORTED for given in inputs):
         return Standing(Status.UNSUPPORTED, "It is calculated from a claim that is unsupported.")
     if value is None or values.sort_of(value) != "number":
@@ -126,7 +154,9 @@ def examine_again(change: Change, examiner: Examiner, record: Record, **fields: 
             status, problem = Status.NEEDS_REVIEW, "The quote is not in the new version of its document."
         rows.amend(change, record, "recheck", status=status, problem=problem)
         return
-    kept = {name: value for name, value in record.fields.items() if name not in _FOUND}
+    # The words around a quote may have changed its meaning, so a person's confirmation is of one version.
+    lapsed = () if found.get("version") == record.fields.get("version") else ("confirmed_by",)
+    kept = {name: value for name, value in record.fields.items() if name not in (*_FOUND, *lapsed)}
     stand(change, record, "recheck", Standing(status, problem, kept | found | fields), source)
 
 

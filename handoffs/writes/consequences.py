@@ -1,6 +1,8 @@
 """What follows by rule from a write, in the same transaction: stale results, and a question if no candidate is left."""
 
-from handoffs.models import Link
+from django.db.models import QuerySet
+
+from handoffs.models import Link, Record
 from handoffs.reads import comparison, records, results
 from handoffs.rules.dependencies import Cause
 from handoffs.rules.kinds import Kind, Relation, Status, slot_of
@@ -26,13 +28,16 @@ def settle(change: Change) -> None:
     if not comparison.has_rules(change.task):
         _withdraw_question(change)
         return
+    choices = list(results.results_of(change.task, Status.CURRENT).filter(fields__has_key="selects"))
+    may_ask = change.task.state == TaskState.ACTIVE and not _still_reading(change)
+    if not (choices or may_ask or _unanswered(change).exists()):
+        return
     table = comparison.comparison_of(change.task, change.now)
-    choices = results.results_of(change.task, Status.CURRENT).filter(fields__has_key="selects")
     invalidation.spread(change, {r.ref: _NO_LONGER_ELIGIBLE for r in choices if not table.admits(r.fields["selects"])})
     change.recompare = False
     if not table.none_eligible:
         _withdraw_question(change)
-    elif change.task.state == TaskState.ACTIVE and not _still_reading(change):
+    elif may_ask:
         _ask(change)
 
 
@@ -55,8 +60,12 @@ def _ask(change: Change) -> None:
     drafts.raise_record(change, _WHAT_NOW, slot, raised=_NONE_ELIGIBLE, revision=task.terms_revision)
 
 
-def _withdraw_question(change: Change) -> None:
+def _unanswered(change: Change) -> QuerySet[Record]:
     asked = change.task.records.filter(live=True, slot=slot_of(Kind.QUESTION, _NONE_ELIGIBLE))
-    for question in asked.exclude(status=Status.ANSWERED):
+    return asked.exclude(status=Status.ANSWERED)
+
+
+def _withdraw_question(change: Change) -> None:
+    for question in _unanswered(change):
         with change.as_server():
             rows.amend(change, question, "close", status=Status.CLOSED, fields=question.fields | {"overtaken": True})

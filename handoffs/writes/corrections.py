@@ -12,7 +12,8 @@ from handoffs.writes.records import state_of
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.records import RECORD, Reclassification, Wording
 
-_DETAILS = ("why", "quote", "locator", "command", "recommendation", "default", "path")
+_DETAILS = ("why", "quote", "locator", "command", "recommendation", "default", "path", "subject", "selects")
+_ENDORSEMENTS = ("accepted_by", "accepted_at", "confirmed_by")
 
 
 @write(access.CORRECT)
@@ -23,6 +24,9 @@ def reword(change: Change, ref: str, given: Wording) -> Reply:
         raise Refusal("wrong_state", f"{old.ref} was answered as it is worded. Close it, and ask a new question.")
     kept = {column: getattr(old, column) for column in ("fields", "paths", "roles", "due_at", "pinned", "slot")}
     kept["problem"] = old.problem
+    if old.kind in (Kind.RESULT, Kind.CLAIM):
+        # Nobody has accepted or confirmed the new words.
+        kept["fields"] = {name: value for name, value in old.fields.items() if name not in _ENDORSEMENTS}
     if old.kind == Kind.WORK:
         kept["fields"] = {"progress_by": old.author if old.by_person else "", **old.fields}
     if not old.by_person and (old.paths or any(map(old.fields.get, _DETAILS))):

@@ -81,8 +81,8 @@ def link(record: Record, relation: Relation, target: Record | None, ref: str, fi
     return Link(record=record, relation=relation, target=target)
 
 
-def require_retirable(record: Record, *, by_person: bool) -> None:
-    """Whether a plain write may close or replace this record."""
+def require_retirable(record: Record, *, by_person: bool, successor: str = "") -> None:
+    """Whether a plain write may close this record, or replace it with one of that kind."""
     rows.require_live(record)
     if record.kind in REQUIREMENTS and record.status == Status.CURRENT:
         code = "wrong_state" if by_person else "forbidden"
@@ -92,6 +92,12 @@ def require_retirable(record: Record, *, by_person: bool) -> None:
     if record.kind == Kind.SOURCE and record.status != Status.WITHDRAWN:
         raise Refusal("wrong_state", f"{record.ref} is a document. Upload a new version of it, or withdraw it.")
     rows.require_own(record, by_person=by_person)
+    if not by_person and record.fields.get("raised"):
+        raise Refusal("forbidden", f"Handoffs raised {record.ref}, so only a person can close it.")
+    if not by_person and record.status == Status.STALE and record.fields["scope"] == "all" and successor != Kind.RESULT:
+        raise Refusal(
+            "forbidden", f"{record.ref} is the task's answer, and is out of date. Replace it with a new result."
+        )
 
 
 class _Batch:
@@ -119,7 +125,7 @@ class _Batch:
             bearing = Relation.CONTRADICTED_BY if draft.exit_code else Relation.SUPPORTED_BY
             self.links.append(Link(record=tried, relation=bearing, target=record))
         if draft.supersedes:
-            self._replace(self._named_for_replacement(draft.supersedes, f"{place}supersedes"), record)
+            self._replace(self._named_for_replacement(draft.supersedes, f"{place}supersedes", draft.kind), record)
         if record.slot and record.status not in _NEVER_DISPLACED:
             holders = [old for old in self.holders.get(record.slot, ()) if old.ref not in self.replaced]
             for old in holders:
@@ -160,7 +166,7 @@ class _Batch:
             fields["held_by"] = change.actor.name
         return record
 
-    def _named_for_replacement(self, ref: str, field: str) -> Record:
+    def _named_for_replacement(self, ref: str, field: str, successor: str) -> Record:
         old = self.known.get(ref)
         if old is None:
             raise Invalid({field: f"This task has no record {ref}."})
@@ -169,7 +175,7 @@ class _Batch:
         if self.in_force:
             rows.require_live(old)
         else:
-            require_retirable(old, by_person=self.as_person)
+            require_retirable(old, by_person=self.as_person, successor=successor)
         return old
 
     def _displaces(self, new: Record, old: Record) -> bool:

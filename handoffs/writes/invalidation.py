@@ -17,7 +17,7 @@ def spread(change: Change, outdated: Mapping[str, Cause] | None = None, *, by_re
     change.shaken = {}
     if not outdated and not dependencies.anything_rests_on(task, shaken):
         return
-    edges = dependencies.edges_of(task)
+    edges = dependencies.Graph(task).edges
     causes = reach(edges, shaken | outdated) | outdated
     found = records.by_ref(records.live_of(task, Kind.RESULT, Kind.CLAIM, Kind.WORK).order_by(), causes)
     outcomes = {}

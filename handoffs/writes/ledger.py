@@ -88,6 +88,8 @@ def _commit(caller: Caller, task_key: str | None, right: Right, fenced: bool, ru
         if replayed := _replay(caller):
             return replayed
         change = Change(task, SERVER, timezone.now())
+        if caller.retry:
+            change.retry_key = fingerprint([_scope(caller, caller.retry), caller.retry.request_digest])
         overdue.settle(change)
         change.actor = caller.actor
         _name_run(change, caller.run, fenced)

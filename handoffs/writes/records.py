@@ -51,6 +51,10 @@ def _close(change: Change, ref: str) -> Record:
 @write(access.WRITE)
 def done(change: Change, ref: str, given: Evidence) -> Reply:
     record = _of_kind(change, ref, "marked done", Kind.WORK, Kind.NEXT_CHECK)
+    if record.fields.get("raised") and not change.actor.is_person:
+        if record.status != Status.DONE:
+            raise Refusal("needs_evidence", f"{record.ref} is done once a new result is taken. File one.")
+        return state_of(record)
     _require_not(record, Status.DONE)
     if record.protected and not change.actor.is_person and not given.evidence:
         raise Refusal("needs_evidence", f"A person asked for {record.ref}. Cite the evidence that it is done.")
@@ -136,7 +140,7 @@ def answer(change: Change, ref: str, given: Wording) -> Reply:
     """A late answer is taken too: it replaces the default, which was never one."""
     record = _of_kind(change, ref, "answered", Kind.QUESTION)
     _require_not(record, Status.ANSWERED)
-    if record.status == Status.DEFAULTED and given.text != record.fields["default"]:
+    if given.text != (record.fields.get("default") or record.fields.get("recommendation")):
         change.shaken[record.ref] = LATE_ANSWER
     fields = record.fields | {"answer": given.text, "answered_by": change.actor.name}
     rows.amend(change, record, "answer", status=Status.ANSWERED, fields=fields)

@@ -7,8 +7,8 @@ from handoffs.reads import comparison, dependencies, records
 from handoffs.reads.results import results_of
 from handoffs.rules import access, values
 from handoffs.rules.comparison import Comparison, Verdict
-from handoffs.rules.dependencies import RESTS_ON, reach, trouble
-from handoffs.rules.kinds import PREFIXES, Kind, Relation, Status, kind_name, slot_of
+from handoffs.rules.dependencies import trouble
+from handoffs.rules.kinds import Kind, Relation, Status, kind_name, slot_of
 from handoffs.rules.refusals import Invalid, RecordedRefusal, Refusal
 from handoffs.rules.states import TaskState
 from handoffs.rules.times import stamp
@@ -34,54 +34,51 @@ def save(change: Change, many: Sequence[Draft], place: str) -> list[Record]:
         if draft.revision > change.task.revision:
             raise Invalid({f"{place.format(at)}revision": f"The task is only at revision {change.task.revision}."})
     refused: dict[int, Refusal] = {}
+    stale_before = set(results_of(change.task, Status.STALE).values_list("ref", flat=True))
     try:
         # Saved first, since a result may rest on other records in its list.
         with change.tentatively():
             saved = drafts.save(change, many, place=place)
             invalidation.spread(change)
-            judge = _Judge(change)
+            judge = _Judge(change, stale_before)
             refused = {at: why for at, draft in offered.items() if (why := judge.refusal(draft, saved[at].ref))}
             if refused:
                 raise next(iter(refused.values()))
     except Refusal as first:
         if not refused:
             raise
-        kept = [_keep_rejected(change, offered[at], why.code) for at, why in refused.items()]
-        if any(why.code == "stale_result" for why in refused.values()):
-            _ask_for_evaluation(change)
+        retried = list(change.task.records.filter(slot=change.retry_key).order_by("pk")) if change.retry_key else []
+        kept = retried or [_keep_rejected(change, offered[at], why.code) for at, why in refused.items()]
+        if not retried and (scopes := {offered[at].scope for at, why in refused.items() if why.code == "stale_result"}):
+            _ask_for_evaluation(change, whole="all" in scopes)
         rest = " Nothing else in the list was saved." if len(many) > len(kept) else ""
         raise RecordedRefusal(first.code, first.detail + rest, ref=kept[0].ref, revision=change.task.revision) from None
+    if change.task.state == TaskState.DONE and not change.actor.is_person:
+        change.require_active()
     _take(change, saved[max(offered)], whole=any(draft.scope == "all" for draft in offered.values()))
     return saved
 
 
 class _Judge:
-    def __init__(self, change: Change) -> None:
-        self.task = change.task
-        links = [link for link in dependencies.edges_with_targets(self.task) if link[0].relation in RESTS_ON]
-        fallen = {
-            edge.target: f"the {kind_name(kind)} {edge.target}, which {what}"
-            for edge, kind, status in links
-            if (what := trouble(kind, status))
-        }
-        edges = [edge for edge, _, _ in links]
-        self.behind = reach(edges, fallen)
-        # A claim or work item carries its own status, so a fresh result can rest on it whatever it once rested on.
-        passing_on = (PREFIXES[Kind.RESULT], PREFIXES[Kind.DECISION])
-        self.fresh = reach((edge for edge in edges if edge.ref.startswith(passing_on)), fallen)
+    def __init__(self, change: Change, stale_before: set[str]) -> None:
+        self.task, self.stale = change.task, stale_before | set(change.invalidated)
+        graph = dependencies.Graph(self.task)
+        self.for_old_terms, self.for_present_terms = graph.undermined(however_deep=True), graph.undermined()
         self.table = comparison.comparison_of(self.task, change.now)
 
     def refusal(self, draft: Result, ref: str) -> Refusal | None:
-        revision = self.task.revision
-        if draft.scope == "all" and draft.revision < self.task.terms_revision:
+        behind = draft.revision < self.task.terms_revision
+        if behind and draft.scope == "all":
             why = f"It was made for revision {draft.revision}, and the requirements have changed since"
-        elif fallen := (self.behind if draft.revision < revision else self.fresh).get(ref):
-            why = f"It rests on {fallen}"
+        elif fallen := (self.for_old_terms if behind else self.for_present_terms).get(ref):
+            why = f"It rests on the {kind_name(fallen.kind)} {fallen.ref}, which {trouble(fallen.kind, fallen.status)}"
+        elif ref in self.stale or (draft.supersedes in self.stale and draft.supersedes in draft.depends_on):
+            why = "Something that it rests on has changed"
         elif draft.selects and not self.table.admits(draft.selects):
             return Refusal("not_eligible", _why_not_eligible(self.table, draft.selects))
         else:
             return None
-        advice = f"Read `handoffs handover`, and evaluate again for revision {revision}."
+        advice = f"Read `handoffs handover`, and evaluate again for revision {self.task.revision}."
         return Refusal("stale_result", f"This result is out of date. {why}. {advice}")
 
 
@@ -103,6 +100,7 @@ def _keep_rejected(change: Change, draft: Result, code: str) -> Record:
         draft.text,
         Status.REJECTED,
         live=False,
+        slot=change.retry_key,
         problem=_PROBLEMS[code],
         fields=draft.own_fields(),
         paths=draft.paths,
@@ -113,13 +111,14 @@ def _keep_rejected(change: Change, draft: Result, code: str) -> Record:
     return record
 
 
-def _ask_for_evaluation(change: Change) -> None:
+def _ask_for_evaluation(change: Change, *, whole: bool) -> None:
     """There is one such item, however many stale results arrive."""
     item = change.task.records.filter(live=True, slot=_EVALUATION).first()
     if item is None:
-        drafts.raise_record(change, _EVALUATE, _EVALUATION, raised="evaluate")
-    elif item.status == Status.DONE:
-        rows.flag(change, [item], Status.OPEN, "A result was refused as out of date.")
+        drafts.raise_record(change, _EVALUATE, _EVALUATION, raised="evaluate", whole=whole)
+    elif item.status == Status.DONE or (whole and not item.fields["whole"]):
+        with change.as_server():
+            rows.amend(change, item, "reopen", status=Status.OPEN, fields=item.fields | {"whole": whole})
 
 
 def _take(change: Change, result: Record, *, whole: bool) -> None:
@@ -128,9 +127,10 @@ def _take(change: Change, result: Record, *, whole: bool) -> None:
         if change.actor.is_person or not old.protected:
             rows.supersede(change, old, result)
     for item in change.task.records.filter(live=True, slot=_EVALUATION).exclude(status=Status.DONE):
-        with change.as_server():
+        if whole or not item.fields["whole"]:
             evidence = Link(record=item, relation=Relation.EVIDENCE, target=result)
-            rows.amend(change, item, "done", status=Status.DONE, links=[evidence])
+            with change.as_server():
+                rows.amend(change, item, "done", status=Status.DONE, links=[evidence])
 
 
 @write(access.ACCEPT)

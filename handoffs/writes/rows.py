@@ -12,7 +12,7 @@ from handoffs.rules.kinds import PREFIXES, RETIRED, Kind, Status
 from handoffs.rules.refusals import Refusal
 from handoffs.writes.change import Change
 
-_COMPARED = frozenset({Kind.CLAIM, Kind.CRITERION})
+_COMPARED = frozenset({Kind.CLAIM, Kind.CRITERION, Kind.OBSERVATION})
 
 
 def new_record(change: Change, kind: str, text: str, status: str, **columns: Any) -> Record:
@@ -48,7 +48,7 @@ def insert(change: Change, records: Sequence[Record], links: Sequence[Link], dro
     for record in records:
         change.falls_due(record.due_at)
         change.tell(record.roles)
-        change.recompare |= record.kind in _COMPARED
+        change.recompare |= "subject" in record.fields or record.kind == Kind.CRITERION
 
 
 def amend(
@@ -96,7 +96,7 @@ def flag(change: Change, records: Sequence[Record], status: str, problem: str) -
 def _note(change: Change, record: Record, *, new_status: bool) -> None:
     change.tell(record.roles)
     # A claim may be calculated from an observation, and stops counting when that expires.
-    change.recompare |= record.kind in _COMPARED or record.kind == Kind.OBSERVATION
+    change.recompare |= record.kind in _COMPARED
     if new_status and (cause := cause_of(record.kind, record.status)):
         change.shaken[record.ref] = cause
 

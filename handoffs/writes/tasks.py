@@ -111,8 +111,8 @@ def conclude(change: Change, reason: str) -> Reply:
         detail = f"The result {stale.ref} is out of date. {stale.problem} Replace it before the task is finished."
         raise Refusal("wrong_state", detail)
     answer = results.leading(task)
-    owed = task.records.filter(live=True, kind=Kind.WORK, fields__raised="evaluate").exclude(status=Status.DONE)
-    if answer is None and not change.actor.is_person and owed.exists():
+    owed = task.records.filter(live=True, kind=Kind.WORK, fields__whole=True).exclude(status=Status.DONE)
+    if (answer is None or answer.fields["scope"] != "all") and not change.actor.is_person and owed.exists():
         raise Refusal("wrong_state", "A result was refused as out of date. File a new one before you finish.")
     task.result_waits = answer is not None and not change.actor.is_person and "accepted_by" not in answer.fields
     return halt(change, TaskState.DONE, "task_finished", reason)

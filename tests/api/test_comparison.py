@@ -89,6 +89,21 @@ def test_the_buyer_corrects_a_shipping_date_filed_as_an_installation_date(task):
     )
 
 
+def test_only_a_later_document_can_dispute_the_buyers_word(task):
+    price = read_offers(task).prices["Alder"]
+    task.agent.result(selects="Alder", depends_on=[price])
+    attest(task.buyer, "Alder", "price", "€12,500")
+    assert (cell(task, "Alder", "R2")["confirmed_by"], task.agent.statuses("result")) == ("bea", {"X1": "current"})
+
+    attest(task.buyer, "Alder", "price", "€12,000")
+    task.agent.claim("Alder", "price", 12500, "Total: 12.500,00 €", "Alder.txt")
+    assert cell(task, "Alder", "R2")["value"] == "12000 EUR"
+
+    task.buyer.upload("mail.txt", b"It is now 16,000 EUR.")
+    task.agent.claim("Alder", "price", 16000, "now 16,000 EUR", "mail.txt")
+    assert cell(task, "Alder", "R2")["why"] == "The claims about it disagree."
+
+
 def test_values_are_taken_as_typed_and_an_ambiguous_one_asks_which_is_meant(task):
     def add_rule(value):
         return task.buyer.revise(add=[{"kind": "criterion", "text": "t", "rule": PRICE | {"value": value}}])

@@ -44,7 +44,7 @@ def test_a_bad_upload_is_refused_and_changes_nothing(task, monkeypatch):
     with unchanged():
         assert task.agent.upload("a.txt", b"").invalid == ["body"]
         assert task.agent.upload("a.txt", b"x" * 6_000_001).refusal == (413, "too_large")
-        for name in ("../a", "a\u202eb", "a\x00", " ", "x" * 201):
+        for name in ("../a", "a\u202eb", "a\x00", " ", "x" * 201, "\u0958" * 150):
             assert task.agent.upload(name, OFFER).invalid == ["name"]
         assert task.outsider.upload("a.txt", OFFER).refusal == (404, "not_found")
         assert task.agent.withdraw("other.txt").refusal == (404, "not_found")
@@ -97,6 +97,15 @@ def test_a_quote_is_found_with_its_place(task, name, data, place):
             "It gives a number or date that is not in its quote.",
         ),
         ({"quote": "Total: 12,500 EUR", "text": "Supplier 2 asks €12.500,00.", "subject": "Supplier 2"}, None),
+        ({"quote": "Total: 12,500", "value": "12500 USD"}, "Its value is not in its quote."),
+        ({"quote": "Installed on 24 September", "value": "2026-09-24"}, "Its value is not in its quote."),
+        ({"quote": "Installed on 24 September", "value": "2027-09-24"}, None),
+        ({"quote": "Total: 12,500 EUR", "value": "ISO 27001"}, "Its value is not in its quote."),
+        (
+            {"quote": "Total: 12,500 EUR", "value": 12500, "text": "It costs EUR 9,000."},
+            "It gives a number or date that is not in its quote.",
+        ),
+        ({"quote": "Total: 12,500 EUR", "value": 12500, "text": "At €12,500 it is under €15,000."}, None),
         ({"quote": "total:  12,500 eur", "value": "€12,500"}, None),
     ],
 )

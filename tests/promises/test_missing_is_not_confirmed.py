@@ -136,6 +136,29 @@ def test_a_guess_confirms_nothing_however_it_is_calculated_with(task, read, gues
     assert [subject for subject, verdict in dates.items() if verdict == "unconfirmed"] == ["Elm", "Fir", "Gum", "Ivy"]
 
 
+def test_neither_a_decision_nor_closing_a_question_launders_a_guess(task, read):
+    question = task.agent.add("question", "Does fitting take a week?")
+    decision = task.agent.add("decision", "A week.", depends_on=[task.agent.claim("Elm", "fitting", 7)])
+    answered = task.agent.add("question", "A week?")
+    for subject, guess in (("Elm", decision), ("Fir", question), ("Gum", answered)):
+        task.agent.claim(
+            subject, "installed by", "2027-09-08", basis="calculated", depends_on=[read.dates["Birch"], guess]
+        )
+
+    task.agent.do("close", question)
+    task.buyer.do("answer", answered, text="Not before December.")
+
+    assert [task.agent.verdicts()[subject][0] for subject in ("Elm", "Fir", "Gum")] == ["unconfirmed"] * 3
+
+
+def test_a_confirmation_is_of_the_version_that_the_person_saw(task, read):
+    task.buyer.do("confirm", read.dates["Alder"])
+    task.buyer.upload("Alder.txt", f"{offer('Alder')}That date is withdrawn.".encode())
+    task.agent.do("recheck", read.dates["Alder"])
+
+    assert task.agent.get("/comparison")["cells"][0]["confirmed_by"] is None
+
+
 def test_when_no_candidate_is_left_the_buyer_is_asked_once_and_nothing_is_relaxed(task, read, clock):
     assert open_questions(task) == []
 

@@ -256,3 +256,65 @@ def test_a_long_chain_takes_as_many_queries_as_a_short_one(task):
         return len(made)
 
     assert queries(2) == queries(600)
+
+
+@pytest.mark.parametrize("kind", ["decision", "note", "observation"])
+def test_no_record_in_between_hides_what_has_fallen(task, kind):
+    read = read_offers(task)
+    between = task.agent.add(kind, "In between.", depends_on=["R1"])
+    total = task.agent.add("claim", "A total.", basis="calculated", depends_on=[read.prices["Alder"], between])
+    move_deadline(task)
+
+    assert task.agent.do("recheck", total)["status"] == "needs_review"
+    assert [task.agent.result(2, depends_on=[ref]).refusal for ref in (between, total)] == [STALE] * 2
+
+
+def test_closing_work_or_superseding_a_result_does_not_cut_the_chain(task):
+    work = task.agent.add("work", "Rank.", depends_on=["R1"])
+    task.agent.result(scope="listed", depends_on=[work])
+    task.agent.do("close", work)
+
+    assert move_deadline(task)["invalidated"] == ["X1"]
+    assert task.agent.result(scope="listed", depends_on=["X1"], supersedes="X1").refusal == STALE
+
+
+def test_work_redone_for_the_new_rule_can_be_rested_on(task):
+    work = finished_work(task, "Rank.", depends_on=["R1"])
+    move_deadline(task)
+    task.agent.do("done", work)
+    task.buyer.revise(budget={"steps": 90})
+
+    assert task.agent.result(2, depends_on=[work])["status"] == "current"
+
+
+def test_an_agent_cannot_finish_without_the_answer_that_it_owes(task):
+    task.agent.result()
+    move_deadline(task)
+    retried = {"kind": "result", "text": "Alder.", "revision": 1}
+    assert [task.agent.post("/records", retried, key="k").body["ref"] for _ in range(2)] == ["X2", "X2"]
+
+    assert [task.agent.do("close", ref).status for ref in ("X1", "W1")] == [403, 403]
+    assert task.agent.post("/records", {"kind": "note", "text": "t", "supersedes": "X1"}).status == 403
+    assert task.agent.do("done", "W1").refusal == (409, "needs_evidence")
+    task.buyer.do("close", "X1")
+    task.agent.result(2, scope="listed", depends_on=["R2"])
+    assert task.agent.post("/finish").refusal == (409, "wrong_state")
+
+    task.agent.result(2)
+    assert (task.agent.do("done", "W1")["status"], task.agent.post("/finish")["state"]) == ("done", "done")
+    assert task.agent.result(2).refusal == (409, "wrong_state")
+
+
+def test_any_number_of_stale_results_leaves_room_for_the_run_that_replaces_them(task):
+    part = {"kind": "result", "text": "Part of the ranking. " * 30, "revision": 1, "scope": "listed"}
+    task.agent.post("/records", [part | {"depends_on": ["R1"]}] * 100)
+    whole = task.agent.result()["ref"]
+    move_deadline(task)
+
+    assert task.agent.sections()["Stale results and missing sources"] == ["X1", "X2", whole]
+
+
+def test_a_reworded_result_is_not_the_one_that_was_accepted(task):
+    task.buyer.do("accept", task.agent.result()["ref"])
+
+    assert "accepted_by" not in task.agent.record(task.reviewer.do("reword", "X1", text="Buy Birch.")["ref"])

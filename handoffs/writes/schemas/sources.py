@@ -7,9 +7,13 @@ from pydantic import AfterValidator, Field
 from handoffs.reads.sources import clean_name
 from handoffs.writes.schemas.base import Input
 
+_LONGEST = 200
+
 
 def _name(given: str) -> str:
     name = clean_name(given)
+    if len(name) > _LONGEST:
+        raise ValueError(f"The limit is {_LONGEST} characters.")
     if not name.isprintable():
         raise ValueError("A document's name cannot hold line breaks or invisible characters.")
     if {"", ".", ".."} & set(name.split("/")):
@@ -17,7 +21,7 @@ def _name(given: str) -> str:
     return name
 
 
-SourceName = Annotated[str, Field(max_length=200), AfterValidator(_name)]
+SourceName = Annotated[str, Field(max_length=_LONGEST), AfterValidator(_name)]
 
 
 class Upload(Input):
