@@ -7,6 +7,7 @@ from pydantic import Field
 from handoffs.api import replies
 from handoffs.api.calls import Request, answer, caller, download, no_body, read_task, respond
 from handoffs.api.replies import gives
+from handoffs.formats.documents import MAX_DOCUMENT_BYTES
 from handoffs.reads import records
 from handoffs.reads import sources as reading
 from handoffs.rules.kinds import Kind
@@ -23,7 +24,7 @@ def upload(request: Request, task: str, source: str) -> HttpResponse:
     """The body is the file. `GET /tasks/{task}/records?kind=source&live=true` lists a task's documents."""
     declared = request.headers.get("Content-Length", "")
     sources.require_within_limit(int(declared) if declared.isdecimal() else 0)
-    return answer(request, sources.upload(caller(request), task, source, request.read(sources.MAX_BYTES + 1)))
+    return answer(request, sources.upload(caller(request), task, source, request.read(MAX_DOCUMENT_BYTES + 1)))
 
 
 @router.get(_ONE, response=gives(None), openapi_extra=replies.GIVES_FILE)

@@ -17,7 +17,9 @@ class Task(models.Model):
     state = models.CharField(max_length=16, default=TaskState.ACTIVE.value)
     revision = models.PositiveIntegerField(default=1)
     terms_revision = models.PositiveIntegerField(default=1, help_text="The last to change what a result answers to.")
-    result_waits = models.BooleanField(default=False, help_text="Finished, with a result that a buyer has yet to see.")
+    result_waits = models.BooleanField(
+        default=False, help_text="A buyer has yet to see its result, or that it is stale."
+    )
     review = models.CharField(max_length=16, blank=True, help_text="Empty: the project's policy.")
     handover_tokens = models.PositiveIntegerField(default=DEFAULT_TOKENS)
     roles = models.JSONField(default=list, help_text="The agent roles, each a name and paths.")

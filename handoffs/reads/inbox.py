@@ -74,7 +74,7 @@ def for_people(actors: Mapping[int, Actor], now: datetime) -> Iterator[Item]:
             yield Item(
                 turn(task, access.REVISE), task, "The budget is spent, so no run can start", url, task.updated_at
             )
-        elif not task.unseen_by:
+        elif not (task.unseen_by or task.result_waits):
             why = "The last run has ended: ask for another, or finish the task"
             yield Item(Turn.YOURS, task, why, url, task.updated_at, getattr(task, "last_words", None) or "")
     quiet = _unended(projects).filter(lease_ends__lt=now).filter(~_has_pending(OuterRef("task")))
@@ -135,8 +135,8 @@ def _between_runs(projects: list[int]) -> QuerySet[Task]:
 
 def _with_result_waiting(projects: list[int]) -> QuerySet[Task]:
     results = Record.objects.filter(task=OuterRef("pk"), kind=Kind.RESULT, live=True)
-    finished = tasks_in(projects).filter(Exists(results), result_waits=True, state=TaskState.DONE)
-    return finished.annotate(outdated=Exists(results.filter(status=Status.STALE))).order_by("updated_at")
+    waiting = tasks_in(projects).filter(Exists(results), result_waits=True).exclude(state=TaskState.STOPPED)
+    return waiting.annotate(outdated=Exists(results.filter(status=Status.STALE))).order_by("updated_at")
 
 
 def _newest(handoffs: QuerySet[Handoff]) -> QuerySet[Handoff]:

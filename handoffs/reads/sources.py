@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from handoffs.formats.documents import place_at
 from handoffs.models import Record, SourceVersion, Task
+from handoffs.rules import values
 from handoffs.rules.kinds import MISSING, Kind, Status, slot_of
 from handoffs.rules.quotes import Searchable
 from handoffs.rules.refusals import Refusal
@@ -108,6 +109,19 @@ def newer_excerpt(claim: Record, versions: Sequence[Record]) -> Excerpt | None:
     if quote and (span := searchable.find(quote)):
         return _excerpt(latest, span)
     return _excerpt(latest, span, exact=False) if quote and (span := searchable.nearest(quote)) else None
+
+
+def still_says(claim: Record, newer: Excerpt | None) -> bool:
+    """Whether the passage in the newer version can bear the claim out, so that a person may confirm it."""
+    if newer is None or newer.exact:
+        return newer is not None
+    value = claim.fields.get("value")
+    said = (
+        claim.fields["quote"]
+        if value is None
+        else values.show(values.with_currency(value, claim.fields.get("currency")))
+    )
+    return not values.missing_figures(said, newer.quote)
 
 
 def _excerpt(source: Record, span: tuple[int, int], *, exact: bool = True) -> Excerpt:

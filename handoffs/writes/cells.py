@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 
 from handoffs.models import Record
-from handoffs.reads import comparison, records, sources
+from handoffs.reads import comparison, records, results, sources
 from handoffs.rules import access, values
-from handoffs.rules.comparison import agree, value_of
-from handoffs.rules.dependencies import cause_of
+from handoffs.rules.comparison import Candidate, Comparison, agree, value_of
+from handoffs.rules.dependencies import Cause, cause_of
 from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import Basis, Kind, Relation, Status
 from handoffs.rules.refusals import Refusal
-from handoffs.writes import claims, rows
+from handoffs.writes import claims, invalidation, rows
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
 from handoffs.writes.schemas.records import Attestation
+
+_NEWS = Cause("A person has since changed what is known about an eligible candidate.")
 
 
 @write(access.ATTEST)
@@ -38,6 +40,7 @@ def attest(change: Change, given: Attestation) -> Reply:
     rows.insert(change, [claim], [])
     for rival in rivals:
         rows.supersede(change, rival, claim)
+    _outdate_choices(change, table)
     return Reply(201, {"ref": claim.ref, "status": claim.status})
 
 
@@ -51,19 +54,45 @@ def confirm(change: Change, claim: Record) -> None:
     inputs = [link.target for link in claim.links.filter(relation=Relation.DEPENDS_ON).select_related("target")]
     if claim.fields["basis"] == Basis.CALCULATED and any(cause_of(one.kind, one.status) for one in inputs):
         raise Refusal("wrong_state", f"This must be calculated again. {claim.problem} A buyer can attest the value.")
+    before = comparison.comparison_of(change.task, change.now)
     fields, source = claim.fields | {"confirmed_by": change.actor.name} | _seen(change), None
     if name := claim.fields.get("source"):
         source = sources.get_source(change.task, name)
+        replaced = source.fields["version"] != claim.fields["version"] and not source.fields.get("scanned")
+        if (
+            replaced
+            and claim.fields.get("quote")
+            and not sources.still_says(claim, sources.newer_excerpt(claim, [source]))
+        ):
+            raise Refusal(
+                "wrong_state", "The new version of its document no longer says this. A buyer can give the value."
+            )
         found = claims.Examiner(change).standing(claim, source, inputs).found
         fields = {name: value for name, value in fields.items() if name not in ("span", "found_at")} | found
     claims.stand(change, claim, "confirm", claims.Standing(Status.CURRENT, "", fields), source)
     subject, field = claim.fields.get("subject"), claim.fields.get("field")
-    if subject and field and (candidate := comparison.comparison_of(change.task, change.now).candidate(subject)):
+    if subject and field and (candidate := before.candidate(subject)):
         value = value_of(records.fact_of(claim, {}, change.now))
         for rival in _stored(change, [c for c in candidate.reading(field).claims if not agree(value, value_of(c))]):
             if rival.protected:
                 change.actor.require(access.ATTEST)
             rows.supersede(change, rival, claim)
+    _outdate_choices(change, before)
+
+
+def _outdate_choices(change: Change, before: Comparison) -> None:
+    """A choice among the candidates was made without what a person has just told us about an eligible one."""
+    choices = results.results_of(change.task, Status.CURRENT).filter(fields__scope="all", fields__has_key="selects")
+    if refs := list(choices.values_list("ref", flat=True)):
+        after = comparison.comparison_of(change.task, change.now)
+        if any(_has_news(now, before.candidate(now.subject)) for now in after.candidates if now.eligible):
+            invalidation.spread(change, dict.fromkeys(refs, _NEWS))
+
+
+def _has_news(now: Candidate, was: Candidate | None) -> bool:
+    if was is None or not was.eligible:
+        return True
+    return not all(agree(reading.value, was.reading(reading.field).value) for reading in now.readings.values())
 
 
 def _seen(change: Change) -> dict[str, int]:

@@ -74,18 +74,19 @@ class Examiner:
             return Standing(Status.CURRENT, "", found)
         content = self._contents.get(source.ref) or self._contents.setdefault(source.ref, sources.content_of(source))
         span = content.searchable.find(quote)
-        if span is None and source.fields["unread"]:
-            return Standing(Status.NEEDS_REVIEW, "The quote could not be checked: it may be in a scan.", found)
-        if span is None:
+        if span is None and not source.fields.get("scanned"):
             return Standing(Status.UNSUPPORTED, "The quote is not in the document.", found)
-        found |= {"span": list(span), "found_at": place_at(content.places, span[0])}
-        if record.fields.get("basis", Basis.STATED) != Basis.STATED:
-            return Standing(Status.CURRENT, "", found)
-        value, passage = record.fields.get("value"), _with_neighbours(content.text, *span)
-        if problem := _not_in_quote(record, quote) or _not_in_quote(record, passage):
-            return Standing(Status.UNSUPPORTED, problem, found)
-        currency = values.currency_in_quote(value, passage) if value is not None else None
-        return Standing(Status.CURRENT, "", found | ({"currency": currency} if currency else {}))
+        if span:
+            found |= {"span": list(span), "found_at": place_at(content.places, span[0])}
+        if record.fields.get("basis", Basis.STATED) == Basis.STATED:
+            value, passage = record.fields.get("value"), _with_neighbours(content.text, *span) if span else quote
+            if problem := _not_in_quote(record, quote) or _not_in_quote(record, passage):
+                return Standing(Status.UNSUPPORTED, problem, found)
+            if value is not None and (currency := values.currency_in_quote(value, passage)):
+                found["currency"] = currency
+        if span is None:
+            return Standing(Status.NEEDS_REVIEW, "The quote could not be checked: it may be in a scan.", found)
+        return Standing(Status.CURRENT, "", found)
 
 
 def why_missing(source: Record) -> str:

@@ -43,7 +43,7 @@ def settle(change: Change) -> None:
 
 def _still_reading(change: Change) -> bool:
     """Halfway through the documents nobody is eligible, and that is no news."""
-    if change.run is None or change.signing_off:
+    if change.signing_off or not (change.run or change.task.runs.filter(ended_at=None).exists()):
         return False
     cited = Link.objects.filter(record__task=change.task, record__live=True, relation=Relation.CITES)
     documents = records.live_of(change.task, Kind.SOURCE).filter(status=Status.CURRENT)

@@ -2,6 +2,7 @@
 
 from handoffs.models import Link, Record
 from handoffs.reads import records
+from handoffs.reads.results import leading
 from handoffs.rules import access
 from handoffs.rules.dependencies import LATE_ANSWER
 from handoffs.rules.kinds import DOUBTFUL, REQUIREMENTS, Kind, Relation, Status, kind_name
@@ -45,6 +46,8 @@ def _close(change: Change, ref: str) -> Record:
     record = records.get_record(change.task, ref)
     drafts.require_retirable(record, by_person=change.actor.is_person)
     rows.amend(change, record, "close", status=Status.CLOSED)
+    if record.kind == Kind.RESULT and leading(change.task) is None:
+        change.task.result_waits = False
     return record
 
 

@@ -123,6 +123,7 @@ def _ask_for_evaluation(change: Change, *, whole: bool) -> None:
 
 def _take(change: Change, result: Record, *, whole: bool) -> None:
     """A new answer to the whole task takes the place of the stale ones."""
+    change.task.result_waits |= whole and not change.actor.is_person
     for old in results_of(change.task, Status.STALE).filter(fields__scope="all") if whole else ():
         if change.actor.is_person or not old.protected:
             rows.supersede(change, old, result)

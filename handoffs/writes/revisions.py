@@ -41,7 +41,7 @@ def apply(change: Change, revision: Revision) -> Reply:
 
     was = task_content(task, settings)
     if task.state == TaskState.DONE:
-        settings["state"] = task.state = TaskState.ACTIVE
+        settings["state"], task.result_waits = TaskState.ACTIVE, False
     if "agreed_check" in settings and settings["agreed_check"] != task.agreed_check:
         task.progress = {}
     number, first = task.revision + 1, len(change.invalidated)

@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
-from handoffs.formats.documents import Document, read_document
+from handoffs.formats.documents import MAX_DOCUMENT_BYTES, Document, read_document
 from handoffs.formats.errors import UnreadableFile
 from handoffs.models import Record, SourceVersion
 from handoffs.reads import records, sources, tasks
@@ -21,14 +21,15 @@ from handoffs.writes.ledger import JOBS, Caller, write
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.sources import Upload
 
-MAX_BYTES = 50_000_000
 _MOST_UNREAD = 20
 _UNREADABLE, _LOST = "It cannot be read.", "Its file is missing from the storage."
 
 
 def require_within_limit(size: int) -> None:
-    if size > MAX_BYTES:
-        raise Refusal("too_large", f"A document is limited to {MAX_BYTES // 1_000_000} MB. Split it, or shrink it.")
+    if size > MAX_DOCUMENT_BYTES:
+        raise Refusal(
+            "too_large", f"A document is limited to {MAX_DOCUMENT_BYTES // 1_000_000} MB. Split it, or shrink it."
+        )
 
 
 def upload(caller: Caller, task_key: str, name: str, data: bytes, filename: str = "") -> Reply:
@@ -44,6 +45,8 @@ def upload(caller: Caller, task_key: str, name: str, data: bytes, filename: str 
     try:
         document = read_document(given.filename, data)
         fields |= {"format": document.format, "unread": document.unread[:_MOST_UNREAD]}
+        # A logo in a Word file, or a formula without its result, is no reason to doubt that a quote is missing.
+        fields["scanned"] = bool(document.unread) and (document.format == "pdf" or not document.text.strip())
     except UnreadableFile as cause:
         document = None
         fields |= {"format": None, "unread": [], "cause": str(cause)}
@@ -93,8 +96,10 @@ def _reply(status: int, source: Record) -> Reply:
     body = {"ref": source.ref, "version": source.fields["version"]}
     if cause := source.fields.get("cause"):
         body |= {"status": source.status, "problem": cause}
-    elif source.fields["unread"]:
+    elif source.fields.get("scanned"):
         body["problem"] = "Parts of it hold no text, as in a scan, so quotes from those cannot be checked."
+    elif source.fields["unread"]:
+        body["problem"] = "Its pictures, or formulas saved without their results, were not read."
     return Reply(status, body)
 
 

@@ -121,6 +121,7 @@ def conclude(change: Change, reason: str) -> Reply:
 @write(access.RESUME)
 def resume(change: Change, given: Reason) -> Reply:
     _require_state(change, TaskState.STOPPED, TaskState.DONE)
+    change.task.result_waits = False
     change.set_task("task_resumed", {"state": TaskState.ACTIVE}, reason=given.reason)
     change.tell()
     for role in change.task.role_names:

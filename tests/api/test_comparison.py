@@ -159,3 +159,23 @@ def test_the_exports_hold_the_table_as_text(task):
     ]
     cells = [cell for row in openpyxl.load_workbook(io.BytesIO(as_xlsx)).active for cell in row if cell.value]
     assert ({cell.data_type for cell in cells}, cells[8].value) == ({"s"}, "=1+1")
+
+
+@pytest.mark.parametrize(
+    ("correction", "status"),
+    [
+        (("Cedar", "installed by", "2027-09-20"), "stale"),
+        (("Birch", "price", "€9,000"), "stale"),
+        (("Birch", "price", "€14,200"), "current"),
+        (("Birch", "price", "€19,000"), "current"),
+        (("Cedar", "installed by", "2027-12-20"), "current"),
+    ],
+)
+def test_a_choice_goes_stale_when_the_buyer_reveals_a_rival(task, correction, status):
+    read_offers(task)
+    attest(task.buyer, "Cedar", "price", "€8,000")
+    task.agent.result(selects="Alder")
+
+    attest(task.buyer, *correction)
+
+    assert task.agent.statuses("result") == {"X1": status}

@@ -39,7 +39,7 @@ def test_a_document_has_versions_and_is_only_ever_a_download(task):
 
 def test_a_bad_upload_is_refused_and_changes_nothing(task, monkeypatch):
     task.buyer.upload("offer.txt", OFFER)
-    monkeypatch.setattr(sources, "MAX_BYTES", 6_000_000)
+    monkeypatch.setattr(sources, "MAX_DOCUMENT_BYTES", 6_000_000)
 
     with unchanged():
         assert task.agent.upload("a.txt", b"").invalid == ["body"]
@@ -186,3 +186,18 @@ def test_a_documents_text_cannot_be_rewritten_unseen(task):
         SourceVersion.objects.update(text="Total: 1 EUR")
         assert ledger_problems() == ["The text of document S1 differs from the ledger."]
         transaction.set_rollback(True)
+
+
+@pytest.mark.parametrize(("price", "status"), [("Total now: 12.500,00 €", 200), ("Total: 13.900,00 €", 409)])
+def test_a_claim_is_confirmed_for_a_new_version_only_if_that_still_has_its_figure(task, price, status):
+    claim = read_offers(task).prices["Alder"]
+    task.buyer.upload("Alder.txt", offer("Alder", price=price).encode())
+
+    assert task.buyer.do("confirm", claim).status == status
+
+
+def test_a_formula_without_its_result_does_not_make_a_spreadsheet_a_scan(task):
+    task.buyer.upload("offer.txt", documents.xlsx({"Sums": [["Total", "5 EUR"], ["Twice", "=B1*2"]]}))
+    claim = task.agent.claim("Alder", "price", 9, "Total 9 EUR")
+
+    assert (bool(task.agent.record("S1")["unread"]), task.agent.record(claim)["status"]) == (True, "unsupported")

@@ -12,7 +12,7 @@ from django.conf import settings
 
 from handoffs.cli.starting import _Attempts
 from handoffs.client import Client, Problem, limits, transport
-from handoffs.writes import sources
+from handoffs.formats.documents import MAX_DOCUMENT_BYTES
 from handoffs.writes.schemas import base, records, workspaces
 from tests.cli.shell import runs_of
 
@@ -80,7 +80,7 @@ def test_the_limits_are_the_servers():
     workspace = workspaces.WorkspaceInput.model_json_schema()["properties"]
     assert {name: value for name, value in vars(limits).items() if name.startswith("MAX_")} == {
         "MAX_BODY": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
-        "MAX_SOURCE": sources.MAX_BYTES,
+        "MAX_SOURCE": MAX_DOCUMENT_BYTES,
         "MAX_TEXT": base.MAX_TEXT,
         "MAX_OUTPUT": records.MAX_OUTPUT,
         "MAX_PATCH": workspaces.MAX_PATCH,

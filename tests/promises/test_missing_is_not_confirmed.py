@@ -93,7 +93,7 @@ def test_a_file_that_the_storage_has_lost_is_missing_until_it_is_sent_again(task
 
 def test_a_quote_from_a_scan_could_not_be_checked_until_a_person_has_read_it(task):
     task.buyer.upload("offer.txt", documents.scan())
-    claim = task.agent.claim("Cedar", "price", "9000 EUR", "Total: 9,000 EUR")
+    claim = task.agent.claim("Cedar", "price", 9000, "Total: 9,000 EUR")
 
     assert task.agent.record(claim)["problem"] == "The quote could not be checked: it may be in a scan."
     assert task.agent.verdicts() == {"Cedar": UNCONFIRMED}

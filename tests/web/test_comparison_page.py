@@ -83,7 +83,8 @@ def test_of_two_claims_that_disagree_a_person_picks_one(rita, task):
 
 def test_only_a_buyer_is_offered_to_overrule_a_person(rita, bea, task):
     task.reviewer.do("confirm", "L3")
-    task.agent.claim("Birch", "price", "€12,500", "The price is €12,500", "alder.pdf")
+    task.buyer.upload("mail.txt", "The price is €12,500".encode())
+    task.agent.claim("Birch", "price", "€12,500", "The price is €12,500", "mail.txt")
 
     assert ["Confirm this one €12,500" in controls(one.get(table(task))) for one in (rita, bea)] == [False, True]
 

@@ -97,7 +97,7 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_read(bea, task):
 
 
 def test_a_file_just_past_the_limit_is_refused_too(bea, task, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 10)
+    monkeypatch.setattr(sources, "MAX_DOCUMENT_BYTES", 10)
 
     assert (upload(bea, task, "a.txt", b"Eleven byte").status_code, versions(task)) == (413, AT_FIRST)
 

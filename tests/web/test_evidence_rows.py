@@ -33,7 +33,7 @@ def test_rows_say_what_is_wrong_and_how_each_claim_was_arrived_at(rita, troubled
     text = rita.read(f"/tasks/{troubled.id}/?tab=records")
 
     expected = [
-        "The ranking. out of date result A claim that it rests on has no readable source. Selects: Alder",
+        "The ranking. out of date result A claim that it rests on lost its source. Selects: Alder",
         "About Alder. source missing stated Its document was withdrawn.",
         "About Birch. needs a review stated Its document has a new version.",
         "About Cedar. unsupported stated The quote is not in the document.",

@@ -165,7 +165,7 @@ def test_a_removed_constraint_and_a_wider_permission_stand_first_among_the_chang
 
     labels = re.findall(r'<li class="change.*?<span class="badge[^>]*>(.*?)</span>', changes, re.S)
     assert labels == ["Wider permission", "Constraint removed", "replaced", "task"]
-    assert "Try 2.<del>3</del><ins>2</ins>." in changes
+    assert "Try <del>2.3</del><ins>2.2</ins>." in changes
     flags = rita.get(page(stalled, 2)).context["flags"]
     assert [(flag.ref, flag.heading) for flag in flags if flag.grave] == [
         ("C1", "A requirement is gone."),

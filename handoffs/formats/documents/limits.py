@@ -2,7 +2,7 @@
 
 from handoffs.formats.errors import UnreadableFile
 
-MAX_DOCUMENT_BYTES = 50 * 1024 * 1024
+MAX_DOCUMENT_BYTES = 50_000_000
 MAX_TEXT_CHARACTERS = 5_000_000
 MAX_PLACES = 200_000
 MAX_PAGES = 2_000

@@ -13,7 +13,7 @@ _SMALL_BYTES = 100_000
 def read_document(name: str, data: bytes) -> Document:
     """The file's text and places. Raises UnreadableFile if it is damaged, locked, unsupported or past a limit."""
     if len(data) > MAX_DOCUMENT_BYTES:
-        raise too_large(f"is larger than {MAX_DOCUMENT_BYTES // 2**20} MB")
+        raise too_large(f"is larger than {MAX_DOCUMENT_BYTES // 1_000_000} MB")
     format = binary_format(data)
     if format == "image":
         return Document("image", "", [], ["the image"])

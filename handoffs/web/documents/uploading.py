@@ -8,6 +8,7 @@ from typing import Any
 
 from django import forms as django_forms
 
+from handoffs.formats.documents import MAX_DOCUMENT_BYTES
 from handoffs.models import Record, Task
 from handoffs.reads.sources import clean_name
 from handoffs.rules.kinds import MISSING
@@ -16,7 +17,7 @@ from handoffs.writes import sources
 from handoffs.writes.ledger import Caller
 
 NEW = "/"  # no document can have this name
-MEGABYTES = sources.MAX_BYTES // 1_000_000
+MEGABYTES = MAX_DOCUMENT_BYTES // 1_000_000
 Documents = Mapping[str, Sequence[Record]]
 
 
@@ -26,7 +27,7 @@ class UploadForm(forms.Form):
     file = django_forms.FileField(
         help_text=f"PDF, Word, Excel, CSV, a web page or text, up to {MEGABYTES} MB.",
         error_messages={"required": "Choose a file.", "empty": "This file is empty."},
-        widget=django_forms.FileInput(attrs={"data-most-bytes": sources.MAX_BYTES}),
+        widget=django_forms.FileInput(attrs={"data-most-bytes": MAX_DOCUMENT_BYTES}),
     )
     replaces = django_forms.ChoiceField(
         label="Which document does it replace?",
