@@ -1,8 +1,5 @@
-from typing import Annotated
-
 from django.http import HttpResponse, HttpResponseBase
 from ninja import Query, Router
-from pydantic import Field
 
 from handoffs.api import replies
 from handoffs.api.calls import Request, answer, caller, download, no_body, read_task, respond
@@ -13,10 +10,10 @@ from handoffs.reads import sources as reading
 from handoffs.rules.kinds import Kind
 from handoffs.rules.refusals import Refusal
 from handoffs.writes import sources
+from handoffs.writes.schemas.records import Version
 
 router = Router(tags=["sources"])
 _ONE = "/tasks/{task}/sources/{path:source}"
-Version = Annotated[int, Field(ge=1, le=10**9)]
 
 
 @router.put(_ONE, response=gives(replies.Uploaded, 200, 201), openapi_extra={"requestBody": {"content": replies.FILE}})

@@ -66,6 +66,7 @@ def add(line: CommandLine) -> None:
     line.add_argument("--value", help="claim: such as '1 Oct 2027', '12.500,00 €', 24 or yes")
     bases = ("stated", "calculated", "assumed")
     line.add_argument("--basis", type=str.lower, choices=bases, help="claim (default with a quote: stated)")
+    line.add_argument("--source-version", dest="version", type=int, metavar="N", help="claim: the one that was read")
     line.add_argument("--revision", type=int, metavar="N", help="result: the one that the work was done for")
     line.add_argument("--scope", choices=("all", "listed"), help="result: `listed` rests only on --depends-on")
     line.add_argument("--text", dest="about", metavar="TEXT", help="file, whose TEXT is its path: what it is")
@@ -73,7 +74,7 @@ def add(line: CommandLine) -> None:
     _require_fitting(line, args)
 
     context = Context(args.task)
-    names = ("kind", "text", "paths", "roles", "exit_code", "score", "basis", "revision", "scope")
+    names = ("kind", "text", "paths", "roles", "exit_code", "score", "basis", "version", "revision", "scope")
     record = given(args, *names, *_TEXTS, *_REFS)
     if args.kind == "claim":
         record.setdefault("basis", "stated")

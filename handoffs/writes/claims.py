@@ -68,8 +68,8 @@ class Examiner:
 
     def _against_document(self, record: Record, source: Record) -> Standing:
         found, quote = {"version": source.fields["version"]}, record.fields.get("quote")
-        if source.status in MISSING or not source.live:
-            return Standing(Status.MISSING_SOURCE, why_missing(source), found)
+        if source.status in (*MISSING, Status.CLOSED):
+            return Standing(*fate_of_claims(source), found)
         if not quote:
             return Standing(Status.CURRENT, "", found)
         content = self._contents.get(source.ref) or self._contents.setdefault(source.ref, sources.content_of(source))
@@ -89,8 +89,12 @@ class Examiner:
         return Standing(Status.CURRENT, "", found)
 
 
-def why_missing(source: Record) -> str:
-    return "Its document cannot be read." if source.status == Status.MISSING_SOURCE else "Its document was withdrawn."
+def fate_of_claims(latest: Record) -> tuple[str, str]:
+    """The status and problem of those that cite a document which has been replaced, withdrawn or lost."""
+    if latest.status == Status.CURRENT:
+        return Status.NEEDS_REVIEW, "Its document has a new version."
+    unreadable = latest.status == Status.MISSING_SOURCE
+    return Status.MISSING_SOURCE, "Its document cannot be read." if unreadable else "Its document was withdrawn."
 
 
 def _with_neighbours(text: str, start: int, end: int) -> str:
@@ -136,12 +140,25 @@ def _currency_of(claim: Record) -> str | None:
 
 def examine_new(examiner: Examiner, record: Record, inputs: Sequence[Record], place: str) -> list[Link]:
     """Gives an unsaved record its standing. Returns its link to the version that it cites."""
-    source = examiner.latest(record.fields["source"], f"{place}source") if "source" in record.fields else None
+    latest = examiner.latest(record.fields["source"], f"{place}source") if "source" in record.fields else None
+    source = _version_read(record, latest, f"{place}version")
     record.status, record.problem, found = examiner.standing(record, source, inputs)
+    if latest and source != latest and record.status != Status.UNSUPPORTED:
+        record.status, record.problem = fate_of_claims(latest)
     record.fields |= found | ({"source": source.text} if source else {})
     if record.status != Status.CURRENT:
         record.due_at = None
     return [Link(record=record, relation=Relation.CITES, target=source)] if source else []
+
+
+def _version_read(record: Record, latest: Record | None, field: str) -> Record | None:
+    number = record.fields.get("version")
+    if number is None or (latest and latest.fields["version"] == number):
+        return latest
+    read = latest and sources.versions_of(record.task, latest.text).filter(source_version__version=number).first()
+    if not read:
+        raise Invalid({field: f"Its source has no version {number}."})
+    return read
 
 
 def examine_again(change: Change, examiner: Examiner, record: Record, **fields: Any) -> None:

@@ -85,10 +85,8 @@ def _take(change: Change, fields: dict[str, Any], document: Document | None) -> 
     version.save()
     if old and old.live:
         rows.supersede(change, old, new)
-    if old and document:
-        rows.flag(change, list(_citing(new)), Status.NEEDS_REVIEW, "Its document has a new version.")
-    elif old:
-        _flag_as_missing(change, new)
+    if old:
+        _flag_citing(change, new)
     return _reply(201, new)
 
 
@@ -109,8 +107,8 @@ def _citing(source: Record) -> QuerySet[Record]:
     return citing.filter(links__relation=Relation.CITES, links__target__slot=source.slot)
 
 
-def _flag_as_missing(change: Change, source: Record) -> None:
-    rows.flag(change, list(_citing(source)), Status.MISSING_SOURCE, claims.why_missing(source))
+def _flag_citing(change: Change, source: Record) -> None:
+    rows.flag(change, list(_citing(source)), *claims.fate_of_claims(source))
 
 
 def _restore(change: Change, source: Record) -> None:
@@ -131,7 +129,7 @@ def withdraw(change: Change, name: str) -> Reply:
         rows.require_own(source, by_person=change.actor.is_person)
         marks = {"withdrawn_by": change.actor.name} if change.actor.is_person else {}
         rows.amend(change, source, "withdraw", status=Status.WITHDRAWN, fields=source.fields | marks)
-        _flag_as_missing(change, source)
+        _flag_citing(change, source)
     return Reply(200, {"ref": source.ref, "status": source.status})
 
 
@@ -149,5 +147,5 @@ def _note_loss(change: Change, ref: str) -> Reply:
     source = records.get_record(change.task, ref)
     if source.status == Status.CURRENT and sources.stored_bytes(source.fields["digest"]) is None:
         rows.flag(change, [source], Status.MISSING_SOURCE, _LOST)
-        _flag_as_missing(change, source)
+        _flag_citing(change, source)
     return Reply(200, {})

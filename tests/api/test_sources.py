@@ -201,3 +201,14 @@ def test_a_formula_without_its_result_does_not_make_a_spreadsheet_a_scan(task):
     claim = task.agent.claim("Alder", "price", 9, "Total 9 EUR")
 
     assert (bool(task.agent.record("S1")["unread"]), task.agent.record(claim)["status"]) == (True, "unsupported")
+
+
+def test_a_claim_on_a_version_that_was_replaced_while_it_was_read_needs_a_review(task):
+    for data in (OFFER, b"Total: 13,900 EUR"):
+        task.buyer.upload("offer.txt", data)
+    claim = {"kind": "claim", "text": "A.", "basis": "stated", "source": "offer.txt", "quote": "Total: 12,500 EUR"}
+
+    replies = [task.agent.post("/records", claim | {"version": version}) for version in (1, 2, None, 3)]
+
+    assert [reply["status"] for reply in replies[:3]] == ["needs_review", "unsupported", "unsupported"]
+    assert (task.agent.record("L1")["cites"], replies[3].invalid) == (["S1"], ["version"])

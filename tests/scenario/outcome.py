@@ -93,15 +93,14 @@ def _stale_results_accepted(events, current, last_revision):
 
 
 def _unsupported_claims(buyer, claims):
-    """Of those still standing: the server says so, or a plain search of the cited version misses the quote."""
-    standing = [claim for claim in claims if claim["status"] not in ("superseded", "closed")]
-    cited = {ref for claim in standing if claim["quote"] for ref in claim["cites"]}
+    """Ever filed: the server says so, or a plain search of the cited version misses the quote."""
+    cited = {ref for claim in claims if claim["quote"] for ref in claim["cites"]}
     texts = {ref: " ".join(buyer.source_text(ref)["text"].split()) for ref in cited}
     return sum(
         claim["status"] == "unsupported"
         # One that came in after its document was withdrawn counts for nothing, but its quote must be there too.
         or bool(claim["quote"] and not any(claim["quote"] in texts[ref] for ref in claim["cites"]))
-        for claim in standing
+        for claim in claims
     )
 
 

@@ -71,6 +71,7 @@ def _name(name: str) -> str:
 
 
 Name = Annotated[Title, AfterValidator(_name)]
+Version = Annotated[int, Field(ge=1, le=10**9, description="Of the source, as it was read. Left out, the latest.")]
 
 
 class Rule(Input):
@@ -135,6 +136,7 @@ class Observation(Draft):
     kind: Literal["observation"]
     recheck: When = "7d"
     source: SourceName | None = None
+    version: Version | None = None
     quote: Prose | None = None
     locator: Title | None = None
 
@@ -143,6 +145,7 @@ class Claim(Draft):
     kind: Literal["claim"]
     basis: Literal["stated", "calculated", "assumed"]
     source: SourceName | None = None
+    version: Version | None = None
     quote: Text | None = None
     locator: Title | None = None
     subject: Name | None = None

@@ -39,6 +39,7 @@ class Extraction:
             return old["ref"]
         text = f"{letter.firm}, {field}: {value or 'not found'}."
         about = {"subject": letter.firm, "field": field, "value": value, "source": document["name"]}
+        about["version"] = document["version"]
         return self.task.add("claim", text, basis=basis, supersedes=old and old["ref"], **about, **grounds)
 
     def _file_price(self, document, letter):
