@@ -32,7 +32,7 @@ def ranking(task, brief, documents):
 def evaluate(task, brief, options):
     documents = task.sources()
     Extraction(task, brief, options.smtp_port, options.fault).run(documents)
-    own = [item for item in task.items("/records", kind="work", live=True) if item["text"] == RANK]
+    own = [item for item in task.items("/records", kind="work", live=True) if item["text"].startswith("Rank ")]
     work = own[0] if own else {"ref": task.add("work", RANK), "status": "open"}
     filed = [result["ref"] for result in task.items("/records", kind="result", status="current")]
     result = filed[0] if filed else task.add("result", **ranking(task, brief, documents))
@@ -43,7 +43,7 @@ def evaluate(task, brief, options):
 
 def main():
     line = argparse.ArgumentParser()
-    line.add_argument("smtp_port", type=int)
+    line.add_argument("smtp_port", type=int, nargs="?", default=0)
     line.add_argument("fault", nargs="?", choices=FAULTS)
     options, task, briefing = line.parse_args(), Context().task(), sys.stdin.read()
     for _ in range(MOST_TRIES):
