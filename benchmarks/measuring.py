@@ -2,15 +2,16 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from statistics import median
 from typing import Any
 
+import pytest
+
 WARM_UP_ROUNDS = 3
-# Each with whether it is the one for teams.
-SETUPS = (("SQLite, embedded jobs", False), ("PostgreSQL, Redis, worker and beat", True))
+_SETUPS = (("SQLite, embedded jobs", False), ("PostgreSQL, Redis, worker and beat", True))
 
 
 @dataclass(frozen=True)
@@ -69,3 +70,17 @@ def interleaved_medians(rounds: int, *timers: Callable[[], float]) -> list[float
 
 def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:,.1f} ms"
+
+
+def on_both_setups(measure: Callable[[bool], Iterable[Result]]) -> int:
+    """Prints each result as it comes, and returns the exit status. `measure` is told whether it is the team's."""
+    missed = False
+    for name, team in _SETUPS:
+        print(name, flush=True)
+        try:
+            for result in measure(team):
+                print(result, flush=True)
+                missed |= not result.met
+        except pytest.skip.Exception as missing:
+            print(f"  Not measured: {missing}")
+    return int(missed)

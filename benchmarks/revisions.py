@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-import pytest
-
 from benchmarks.histories import Draft
-from benchmarks.measuring import SETUPS, WARM_UP_ROUNDS, Api, Result, interleaved_medians, milliseconds
+from benchmarks.measuring import WARM_UP_ROUNDS, Api, Result, interleaved_medians, milliseconds, on_both_setups
 from tests.support.server import altered, running_server
 
 SMALL, LARGE = 1_000, 10_000
@@ -90,19 +88,10 @@ def revisions_scale(team: bool, handoff_open: bool) -> Iterator[Result]:
             )
 
 
-def main() -> int:
-    missed = False
-    for name, team in SETUPS:
-        print(name, flush=True)
-        try:
-            for handoff_open in (False, True):
-                for result in revisions_scale(team, handoff_open):
-                    print(result, flush=True)
-                    missed |= not result.met
-        except pytest.skip.Exception as missing:
-            print(f"  Not measured: {missing}")
-    return int(missed)
+def measure(team: bool) -> Iterator[Result]:
+    for handoff_open in (False, True):
+        yield from revisions_scale(team, handoff_open)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(on_both_setups(measure))

@@ -5,10 +5,8 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import pytest
-
 from benchmarks import histories
-from benchmarks.measuring import SETUPS, Api, Result, interleaved_medians, milliseconds
+from benchmarks.measuring import Api, Result, interleaved_medians, milliseconds, on_both_setups
 from tests.support.server import running_server
 
 SHORT_HISTORY, LONG_HISTORY, LIVE_RECORDS = 100, 100_000, 10_000
@@ -60,19 +58,10 @@ def replies_are_short(team: bool) -> Result:
     )
 
 
-def main() -> int:
-    missed = False
-    for name, team in SETUPS:
-        print(name, flush=True)
-        try:
-            for benchmark in (history_costs_nothing, unchanged_handover_is_cheap, replies_are_short):
-                result = benchmark(team)
-                print(result, flush=True)
-                missed |= not result.met
-        except pytest.skip.Exception as missing:
-            print(f"  Not measured: {missing}")
-    return int(missed)
+def measure(team: bool) -> Iterator[Result]:
+    for benchmark in (history_costs_nothing, unchanged_handover_is_cheap, replies_are_short):
+        yield benchmark(team)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(on_both_setups(measure))
