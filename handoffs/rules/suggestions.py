@@ -17,6 +17,12 @@ from handoffs.rules.values.wishes import Wish, stems, wishes_in
 
 _MONEY = stems("budget price cost spend pay")
 _TIME = stems("deadline date due")
+# Words that a demand can hold without naming anything but the rule.
+_NEUTRAL = stems("afford allowed already cap ceiling complete d done exceed final finished kindly overall ready shall")
+_DEMAND = r"\b(?:must|needs?|wants?|should|ha(?:s|ve) to)\b"
+_REASON = r"\b(?:because|since|so that)\b"
+# A price is a candidate's, unless it is called a limit or told what it must be.
+_NEWS = r"\b(?:the (?:new |total )?(?:price|cost) (?:is|has|will)\b(?! to\b)|its (?:price|cost)\b)"
 _OPPOSITES = {"<": ">", ">": "<"}
 # A bare number further than this factor from an amount counts something else, as in "the price of option 2".
 _FURTHEST_FACTOR = 10
@@ -29,8 +35,13 @@ class Suggestion:
     rule: Mapping[str, Any]
 
 
-def suggest(message: str, criteria: Sequence[tuple[str, str, Mapping[str, Any] | None]]) -> list[Suggestion]:
+def suggest(
+    message: str, criteria: Sequence[tuple[str, str, Mapping[str, Any] | None]], goal: str = ""
+) -> list[Suggestion]:
     """Criteria are (ref, text, rule). Only rules on one date, amount or number are changed."""
+    if re.search(_NEWS, message, re.I):
+        return []
+    purchase = stems(goal) if re.search(_DEMAND, message, re.I) else frozenset()
     current = [
         Suggestion(ref, text, rule)
         for ref, text, rule in criteria
@@ -38,8 +49,8 @@ def suggest(message: str, criteria: Sequence[tuple[str, str, Mapping[str, Any] |
     ]
     topics = [(criterion, stems(f"{criterion.rule['field']} {criterion.text}")) for criterion in current]
     asked: dict[str, set[Value | None]] = {}
-    for wish in wishes_in(message):
-        if criterion := _meant(wish, topics):
+    for wish in wishes_in(re.sub(_REASON, ",", message, flags=re.I)):
+        if criterion := _meant(wish, topics, purchase):
             asked.setdefault(criterion.ref, set()).add(_new_value(wish, criterion.rule))
     suggestions = []
     for criterion in current:
@@ -73,8 +84,10 @@ def _respelled(written: str, figure: Figure, new: Value) -> str:
     return show(with_currency(new, usual(figure.currencies)[0] if figure.currencies else None))
 
 
-def _meant(wish: Wish, topics: Sequence[tuple[Suggestion, frozenset[str]]]) -> Suggestion | None:
-    """The one criterion that the wish is about."""
+def _meant(
+    wish: Wish, topics: Sequence[tuple[Suggestion, frozenset[str]]], purchase: frozenset[str]
+) -> Suggestion | None:
+    """The one criterion that the wish is about. `purchase` has the words for what is being bought."""
     is_date = not wish.figure.numbers
     general = _TIME if is_date else _MONEY
     scored = []
@@ -85,8 +98,11 @@ def _meant(wish: Wish, topics: Sequence[tuple[Suggestion, frozenset[str]]]) -> S
         about_money = bool(currency_of(value) or topic & _MONEY)
         if not is_date and (wish.figure.currencies or wish.topic & _MONEY) and not about_money:
             continue
-        names_old_value = bool(wish.replaces and spells(wish.replaces, value))
         shared = wish.topic & topic
+        # Any other word may name another thing ("the shipping date") or a candidate ("Birch's price").
+        if wish.topic - topic - general - _NEUTRAL - (purchase if shared - general else frozenset()):
+            continue
+        names_old_value = bool(wish.replaces and spells(wish.replaces, value))
         scored.append(
             ((names_old_value, len(shared - general), bool(topic & general and wish.topic & general)), criterion)
         )

@@ -14,6 +14,7 @@ CRITERIA = [
     criterion("R4", "Made of steel.", "material", "in", ["steel"]),
     ("R5", "Quiet enough for an office.", None),
 ]
+GOAL = "Choose a supplier for the new oven."
 MORE = [
     *CRITERIA,
     criterion("R6", "Delivered by 1 Sep 2027.", "delivered_by", "<=", "2027-09-01"),
@@ -22,7 +23,7 @@ MORE = [
 
 
 def changes(message, criteria=CRITERIA):
-    return {suggestion.ref: suggestion.rule["value"] for suggestion in suggest(message, criteria)}
+    return {suggestion.ref: suggestion.rule["value"] for suggestion in suggest(message, criteria, GOAL)}
 
 
 def test_a_suggestion_changes_the_rule_and_its_wording():
@@ -46,6 +47,10 @@ def test_a_suggestion_changes_the_rule_and_its_wording():
         ("The price must not exceed $14,000", {"R2": "14000 USD"}),
         ("Make it €14,000", {"R2": "14000 EUR"}),
         ("Warranty of 36 months", {"R3": 36}),
+        ("We need the oven installed by 15 September", {"R1": "2027-09-15"}),
+        ("Move the deadline to 15 September because the shop opens early", {"R1": "2027-09-15"}),
+        ("The maximum price is now €14,000", {"R2": "14000 EUR"}),
+        ("The price has to be under €11,000", {"R2": "11000 EUR"}),
         ("Budget €14,000 and deadline 5 Jan 2028", {"R1": "2028-01-05", "R2": "14000 EUR"}),
     ],
 )
@@ -86,6 +91,26 @@ def test_a_plain_request_is_suggested(message, expected):
     ],
 )
 def test_in_doubt_nothing_is_suggested(message):
+    assert changes(message) == {}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "The shipping date must be before 1 Sep 2027",
+        "Move the payment deadline to 15 September",
+        "The installation invoice is due on 15 September",
+        "The shipping cost must be under €500",
+        "The oven price must be under €9,000",
+        "Supplier B dropped their price to €11,000",
+        "Supplier A cut the price to €11,000",
+        "Birch called. The price is now €11,000.",
+        "Birch can install by 1 September",
+        "The supplier can install by 1 September",
+        "Birch's warranty is 36 months",
+    ],
+)
+def test_another_thing_than_the_rules_field_or_news_of_a_candidate_suggests_nothing(message):
     assert changes(message) == {}
 
 

@@ -75,7 +75,8 @@ def _prefilled(task: Task, asked: Record, as_constraint: bool) -> dict[str, str]
         return {f"{Kind.CONSTRAINT}1-text": asked.text}
     criteria = records.live_of(task, Kind.CRITERION).filter(status=Status.CURRENT)
     typed: dict[str, str] = {}
-    for found in suggest(asked.text, [(one.ref, one.text, one.fields.get("rule")) for one in criteria]):
+    goal = " ".join(one.text for one in records.live_of(task, Kind.GOAL).filter(status=Status.CURRENT))
+    for found in suggest(asked.text, [(one.ref, one.text, one.fields.get("rule")) for one in criteria], goal):
         typed |= {f"{found.ref}-text": found.text, f"{found.ref}-value": rule_values.as_typed(found.rule)["value"]}
     return typed
 
