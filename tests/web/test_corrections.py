@@ -2,7 +2,7 @@ import pytest
 
 from handoffs.reads.verify import verify_all
 from tests.support.pages import words
-from tests.web.revising import editor, save
+from tests.web.buying import editor, save
 
 
 def on_record(task, ref, name, number=1):

@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.support.forms import PageForm
 from tests.support.pages import Visitor, words
-from tests.web.revising import REF, address, between, editor, form_on, in_force, purchase, save
+from tests.web.buying import REF, address, between, editor, form_on, in_force, purchase, save
 
 MARKUP = '"><img src=x></textarea>'
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.forms import PageForm
 from tests.support.pages import words
-from tests.web.revising import CRITERIA, between, editor, form_on, in_force, save
+from tests.web.buying import CRITERIA, between, editor, form_on, in_force, save
 
 
 @pytest.fixture

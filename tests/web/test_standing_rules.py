@@ -5,7 +5,7 @@ import pytest
 from handoffs.models import Project, StandingRule, Task
 from tests.support.forms import PageForm
 from tests.support.pages import Visitor, words
-from tests.web.revising import address, between, in_force
+from tests.web.buying import address, between, in_force
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from handoffs.models import Project, Task
 from handoffs.web import record_acts, task_acts
 from tests.support.pages import Visitor, words
-from tests.web.revising import editor, form_on, save
+from tests.web.buying import editor, form_on, save
 
 NOTE = "Goal: Café totals add up.\r\nConstraints: Keep the columns.\r\nNext check: Read the sample.\r\n"
 
