@@ -8,7 +8,7 @@ from handoffs.rules import access, values
 from handoffs.rules.comparison import Candidate, Comparison, agree, value_of
 from handoffs.rules.dependencies import Cause, cause_of
 from handoffs.rules.facts import Fact
-from handoffs.rules.kinds import Basis, Kind, Relation, Status
+from handoffs.rules.kinds import Basis, Kind, Relation, Status, ref_order
 from handoffs.rules.refusals import Refusal
 from handoffs.writes import claims, invalidation, rows
 from handoffs.writes.change import Change, Reply
@@ -26,11 +26,13 @@ def attest(change: Change, given: Attestation) -> Reply:
     names = {values.field_key(name): name for name in [*table.ruled_fields, *table.other_fields]}
     subject = candidate.subject if candidate else given.subject
     field = names.get(values.field_key(given.field), given.field)
+    filed = candidate.reading(field).claims if candidate else []
+    if given.seen is not None and filed and max((c.ref for c in filed), key=ref_order) not in given.seen:
+        raise Refusal("wrong_state", "Nothing was saved: this cell has changed since you read it.")
     said = "not stated" if given.value is None else values.show(given.value)
     fields = {"basis": Basis.STATED, "subject": subject, "field": field, "value": given.value, "attested": given.how}
     text = f"{subject}, {values.field_label(field)}: {said}"
     claim = rows.new_record(change, Kind.CLAIM, text, Status.CURRENT, fields=fields | _seen(change))
-    filed = candidate.reading(field).claims if candidate else []
     borne_out = {
         c.ref for c in filed if c.status == Status.CURRENT and not c.person and agree(given.value, value_of(c))
     }

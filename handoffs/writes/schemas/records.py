@@ -299,6 +299,7 @@ class Attestation(Input):
     field: Name
     value: Annotated[Any, BeforeValidator(_typed_value)] | None = Field(description="null: it is not stated.")
     how: Text = Field(description="Such as: confirmed by phone.")
+    seen: Refs | None = Field(None, description="The cell's claims as last read. Refused if its newest is not listed.")
 
     @model_validator(mode="before")
     @classmethod
