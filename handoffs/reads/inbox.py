@@ -37,6 +37,7 @@ class Item:
     since: datetime
     detail: str = ""
     handoff: Handoff | None = None
+    message: Record | None = None
 
 
 def items(actors: Mapping[int, Actor], now: datetime) -> list[Item]:
@@ -64,7 +65,7 @@ def for_people(actors: Mapping[int, Actor], now: datetime) -> Iterator[Item]:
     for asked in open_requests(projects)[:MOST_OF_EACH]:
         why = "A change was asked for" if asked.fields["intent"] == "change" else "A message needs a person to read it"
         whose, url = turn(asked.task, access.REVISE), revision_url(asked)
-        yield Item(whose, asked.task, why, url, asked.created_at, asked.text)
+        yield Item(whose, asked.task, why, url, asked.created_at, asked.text, message=asked)
     for task in _with_result_waiting(projects)[:MOST_OF_EACH]:
         why = "The result is out of date" if getattr(task, "outdated", False) else "The result is ready"
         yield Item(turn(task, access.ACCEPT), task, why, task.get_absolute_url(), task.updated_at)

@@ -55,6 +55,11 @@ def unanswered(task: Task, now: datetime) -> list[Fact]:
     return sorted(facts, key=lambda fact: fact.status != Status.OPEN)[:_MOST_QUESTIONS]
 
 
+def answered(task: Task) -> list[Record]:
+    """The latest to be asked comes first."""
+    return list(records.live_of(task, Kind.QUESTION).filter(status=Status.ANSWERED).order_by("-pk")[:_MOST_QUESTIONS])
+
+
 def flagged_but_left_out(handoff: Handoff, now: datetime) -> dict[str, Fact]:
     refs = {finding["ref"] for finding in handoff.findings}.intersection(handoff.left_out)
     found = list(records.by_ref(handoff.task.records.defer("output"), filter(None, refs)).values())
