@@ -49,7 +49,7 @@ def _subject(request: HttpRequest, key: str, name: str, ref: str) -> Subject:
     handoff = handoffs.get_handoff(here.task, int(number)) if number.isdecimal() and len(number) < 10 else None
     correcting = handoff.role if handoff and name not in task_acts.DECISIONS | task_acts.REQUESTS else ""
     fact = review.facts_of([records.get_record(here.task, ref)], timezone.now())[0] if ref else None
-    plain = places.named_in(request) not in ("", places.RECORDS)
+    plain = places.named_in(request) not in ("", places.RECORDS) or name == "answer"
     return Subject(caller(request, here.actor, correcting), here.task, handoff, fact, plain)
 
 
@@ -92,7 +92,7 @@ def _show(request: HttpRequest, on: Subject, chosen: Act, form: Form, status: in
         "back": _back(request, on),
         "actor": on.caller.actor,
         "place": places.named_in(request) or "inbox",
-        "plain": on.plain or chosen.name == "answer",
+        "plain": on.plain,
         "in_place": is_htmx(request),
     }
     return render(request, "parts/act.html" if is_htmx(request) else "act.html", context, status=status)

@@ -50,7 +50,7 @@ def badges_of(fact: Fact) -> Iterator[Badge]:
         yield badge
     elif "accepted_by" in fact.fields:
         yield f"accepted by {fact.fields['accepted_by']}", "good"
-    elif fact.fields.get("unread"):
+    elif fact.fields.get("scanned"):
         yield "could not be checked", "warn"
     if fact.kind == Kind.CLAIM:
         yield Claim(fact).basis, f"basis {Claim(fact).basis}"

@@ -34,7 +34,7 @@ def _accept(on: Subject, data: Data) -> str:
 def _ask_for_changes(on: Subject, data: Data) -> str | Onward:
     on.require(Kind.RESULT)
     asked = messages.ask_for_changes(on.caller, on.task.key, parse(Wording, data)).body
-    return Onward(asked["url"], asked["reply"]) if on.caller.actor.may(access.REVISE) else str(asked["reply"])
+    return Onward(asked["url"], "") if on.caller.actor.may(access.REVISE) else str(asked["reply"])
 
 
 def _vouch(on: Subject, data: Data) -> str:
@@ -83,7 +83,7 @@ ACTS = (
         _ask_for_changes,
         access.MESSAGE,
         forms.TextForm,
-        hint="Nothing changes until a buyer has checked the new requirements and saved them.",
+        hint="Nothing changes yet. A buyer then changes the requirements, or passes these words to the agent.",
         button="Continue",
         fits=lambda fact: fact.kind == Kind.RESULT,
         prepare=labelled("What should be different?"),

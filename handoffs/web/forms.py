@@ -179,17 +179,28 @@ class ProjectForm(Form):
 
 class NewTaskForm(ProjectForm):
     goal = Words(label="Goal", help_text="What is true when the task is done?")
-    criteria = Lines(label="How will you know?", required=False, help_text="One criterion a line.")
-    constraints = Lines(label="Rules to keep", required=False, help_text="One a line. No reset ever drops them.")
-    command = Line(label="Agreed check", required=False, help_text="A command that passes once it is done.")
+    criteria = Lines(label="What else must be true?", required=False, help_text="One criterion a line, in your words.")
+    constraints = Lines(
+        label="Rules to keep", required=False, help_text="One a line. The agent never loses sight of them."
+    )
+    command = Line(label="A command that passes once it is done", required=False, help_text="Such as: make test")
     allow = Verbs(
-        label="Allowed actions", required=False, help_text="Such as git.push, report.*. They replace the project's."
+        label="Allowed actions", required=False, help_text="Short names, such as mail.send. They replace the project's."
     )
     forbid = Verbs(label="Forbidden actions", required=False, help_text="Anything else needs a person's approval.")
     steps = Count(
-        label="Budget in steps", required=False, help_text="Tool calls, over all runs. Empty means the project's."
+        label="Budget in steps", required=False, help_text="How much work the agent may do. Empty means the project's."
     )
     review = SettingsForm.base_fields["review"]
+
+    @property
+    def settings(self) -> list[forms.BoundField]:
+        """What most buyers can leave alone."""
+        return [self[name] for name in ("command", "allow", "forbid", "steps", "review")]
+
+    @property
+    def settings_in_use(self) -> bool:
+        return any(field.value() or field.errors for field in self.settings)
 
 
 class ImportForm(ProjectForm):

@@ -55,7 +55,6 @@ def page(request: HttpRequest) -> HttpResponse:
         "form": task_form,
         "import_form": import_form,
         "ruled": ruled,
-        "adding": Kind.CRITERION if adding else "",
         "inherited": [(project, inheritance_of(project)) for project in projects],
     }
     return render(request, "tasks/new.html", context, status=422 if creating or importing else 200)

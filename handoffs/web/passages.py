@@ -15,6 +15,7 @@ class Passages:
     newer: Excerpt | None
     latest: Record
     replaced: bool  # the document has a later version than the one cited
+    differs: bool  # that version no longer says what the claim does, so nobody can confirm it
 
     @property
     def marks(self) -> list[tuple[Mark, str]]:
@@ -33,4 +34,7 @@ def passages_of(claim: Record, versions: Sequence[Record] = ()) -> Passages | No
         return None
     versions = versions or list(sources.versions_of(claim.task, claim.fields["source"]))
     cited, newer = sources.cited_excerpt(claim, versions), sources.newer_excerpt(claim, versions)
-    return Passages(cited, newer, versions[0], versions[0].fields["version"] != claim.fields["version"])
+    latest = versions[0]
+    replaced = latest.fields["version"] != claim.fields["version"]
+    checkable = replaced and bool(claim.fields.get("quote")) and not latest.fields.get("scanned")
+    return Passages(cited, newer, latest, replaced, differs=checkable and not sources.still_says(claim, newer))

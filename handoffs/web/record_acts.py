@@ -50,7 +50,7 @@ def _uphold(on: Subject, data: Data) -> str:
 
 def _answer(on: Subject, data: Data) -> str:
     records.answer(on.caller, on.task.key, on.fact.ref, parse(Wording, data))
-    return "Your answer is saved." if on.plain else f"Your answer to {on.fact.ref} is saved."
+    return "Your answer is saved."
 
 
 def _recheck(on: Subject, data: Data) -> str:

@@ -37,4 +37,4 @@ def offered(fact: Fact, actor: Actor) -> Iterator[Link]:
         if fact.status == Status.NEEDS_REVIEW:
             yield Link("review", "Review it", claim.path)
         if claim.in_a_cell and actor.may(access.ATTEST):
-            yield Link("correct", "Correct", claim.cell_path)
+            yield Link("correct", "Change the value", claim.cell_path)

@@ -8,6 +8,7 @@ from handoffs.reads import actions, citations, comparison, records, results, rev
 from handoffs.reads.actors import Actor
 from handoffs.rules import access
 from handoffs.rules.comparison import Comparison
+from handoffs.rules.intents import Intent
 from handoffs.rules.kinds import Kind, Status
 from handoffs.web.claims import Claim
 from handoffs.web.comparison.table import line_of
@@ -23,15 +24,19 @@ def overview(task: Task, actor: Actor, now: datetime) -> dict[str, Any]:
     table, leading = comparison.comparison_of(task, now), results.leading(task)
     refused = task.records.filter(kind=Kind.RESULT, status=Status.REJECTED).defer("output")
     questions = review.unanswered(task, now)
+    requests = list(records.open_requests([task.project_id]).filter(task=task)[:_MOST_LISTED])
     context = {
         "result": leading,
         "table": table,
         "refused_count": refused.count(),
         "last_refused": refused.order_by("pk").last(),
         "questions": questions,
+        "answered": review.answered(task),
+        "lacks_documents": bool(table.criteria) and not task.source_versions.exists(),
         "asked": any(question.fields.get("raised") for question in questions),
         "actions": actions.with_status(task, Status.AWAITING_APPROVAL)[:_MOST_LISTED],
-        "requests": records.open_requests([task.project_id]).filter(task=task)[:_MOST_LISTED],
+        "requests": requests,
+        "change_waits": any(request.fields["intent"] == Intent.CHANGE for request in requests),
         "missing": citations.missing_documents(task),
         "to_review": citations.needing_review(task).count(),
         "may_accept": actor.may(access.ACCEPT),

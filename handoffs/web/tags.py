@@ -20,6 +20,7 @@ from handoffs.rules.visible import reveal, without_colour
 from handoffs.web import buyer_acts, places, record_acts, task_acts
 from handoffs.web.act import Act
 from handoffs.web.forms import POLICIES
+from handoffs.web.requirements import messaging
 from handoffs.web.rows import headline
 from handoffs.web.visit import new_form_key
 
@@ -44,9 +45,8 @@ def terminal(output: str) -> str:
 def moment(value: datetime | str) -> SafeString:
     """In UTC, until the page's script puts it in the reader's zone."""
     at = datetime.fromisoformat(value) if isinstance(value, str) else value
-    return format_html(
-        '<time datetime="{}" data-local>{}</time>', stamp(at), f"{at.astimezone(UTC):%d %b %Y, %H:%M} UTC"
-    )
+    utc = at.astimezone(UTC)
+    return format_html('<time datetime="{}" data-local>{}</time>', stamp(at), f"{utc.day} {utc:%b %Y, %H:%M} UTC")
 
 
 @register.filter
@@ -94,6 +94,11 @@ def way_back(context: Context) -> str:
 @register.simple_tag(takes_context=True)
 def quick_answers(context: Context, question: Fact) -> list[Act]:
     return buyer_acts.quick_answers(question, context["actor"])
+
+
+@register.simple_tag(takes_context=True)
+def last_exchange(context: Context) -> dict[str, Any] | None:
+    return messaging.last_exchange(context["request"], context["task"])
 
 
 @register.inclusion_tag("parts/act_button.html", takes_context=True)

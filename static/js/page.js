@@ -2,13 +2,19 @@
 
 const IDLE_AFTER = 120_000;
 const IDLE_POLL = 30_000;
-const local = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const local = new Intl.DateTimeFormat("en-US", { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 let lastActive = Date.now();
 let lastPoll = 0;
 
+// In the reader's zone, but spelled as the server spells every other date: 1 Oct 2027, 09:30.
+function spelled(at) {
+  const { day, month, year, hour, minute } = Object.fromEntries(local.formatToParts(at).map(({ type, value }) => [type, value]));
+  return `${day} ${month} ${year}, ${hour}:${minute}`;
+}
+
 function showLocalTimes() {
   for (const time of document.querySelectorAll("time")) {
-    time.title = local.format(new Date(time.dateTime));
+    time.title = spelled(new Date(time.dateTime));
     if ("local" in time.dataset) time.textContent = time.title;
   }
 }
@@ -55,7 +61,9 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("change", ({ target }) => {
   const most = target.dataset.mostBytes;
   if (!most) return;
-  target.setCustomValidity(target.files[0]?.size > most ? `This file is larger than ${most / 1e6} MB. Split it, or shrink it.` : "");
+  const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
+  const advice = target.files.length > 1 ? `Together these are larger than ${most / 1e6} MB. Upload fewer at a time.` : `This file is larger than ${most / 1e6} MB. Split it, or shrink it.`;
+  target.setCustomValidity(size > most ? advice : "");
   target.reportValidity();
 });
 

@@ -5,6 +5,7 @@ import * as drafts from "./drafts.js";
 const openers = new Map(); // a slot's id -> the control that opened it
 const reopening = new WeakSet(); // slots that must not take the focus
 let correctedRow = null;
+let openFolds = [];
 
 const formIn = (slot) => slot.querySelector(":scope > form");
 
@@ -66,6 +67,7 @@ document.addEventListener("htmx:before:request", (event) => {
     warnUnsaved(unsaved);
   } else if (ctx.request.method === "POST") {
     correctedRow = source.closest("[data-row]")?.id;
+    openFolds = [...document.querySelectorAll("[data-stays-open][open]")].map(({ id }) => id);
   } else if (ctx.target.matches?.(".slot") && !ctx.target.contains(source)) {
     openers.set(ctx.target.id, source);
     if (formIn(ctx.target)) drafts.putAside(formIn(ctx.target));
@@ -78,6 +80,7 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
 
 document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
   if (ctx.target.id === "page") {
+    for (const id of openFolds) document.getElementById(id)?.toggleAttribute("open", true);
     const places = [correctedRow && `#${correctedRow} a`, ".result:not([hidden])", "#decision", "#main"];
     places.map((place) => place && document.querySelector(place)).find(Boolean).focus({ preventScroll: true });
     reopenDrafts();

@@ -72,7 +72,7 @@ def meet_an_ambiguous_date(page):
 
 def correct_the_shipping_date(page):
     go_to(page, "Comparison")
-    page.get_by_role("link", name=re.compile("Correct.*Sample Heatworks.*installed by", re.I)).click()
+    page.get_by_role("link", name=re.compile("Change the value.*Sample Heatworks.*installed by", re.I)).click()
     page.get_by_label("It is not stated").check()
     page.get_by_label("How do you know?").fill("That is the shipping date.")
     press(page, "Save")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -37,7 +39,7 @@ def test_a_chosen_file_outlasts_a_confirmation_and_one_too_large_is_not_sent(ser
     with large.open("wb") as file:
         file.truncate(50_000_001)
     page = open_page(f"{server.url}/tasks/{task.id}/documents/")
-    chooser = page.get_by_label("File", exact=True)
+    chooser = page.get_by_label("Files", exact=True)
 
     chooser.set_input_files(large)
     assert chooser.evaluate("input => input.validationMessage").startswith("This file is larger than 50 MB.")
@@ -72,3 +74,18 @@ def test_no_page_of_a_buyers_scrolls_sideways_even_with_very_long_words(server, 
 
     task.post("/stop")
     assert (at_first, once_replaced) == ([], [])
+
+
+def test_times_are_spelled_like_dates_and_a_fold_outlasts_a_confirmation(server, team, open_page):
+    task = offer_read(team)
+    cited = {"basis": "stated", "source": "Birch.txt", "quote": "EUR 9,900"}
+    team.agent.task(task.id).add("claim", "List price.", subject="Birch", field="list price", value="€9,900", **cited)
+    page = open_page(f"{server.url}/tasks/{task.id}/", locale="en-US")
+    expect(page.locator("#answer time")).to_have_text(re.compile(r"^[1-9]\d? [A-Z][a-z]{2} \d{4}, \d\d:\d\d$"))
+
+    page.get_by_role("link", name="Compare the candidates").click()
+    page.get_by_text("Details without a rule").click()
+    page.get_by_role("button", name="Confirm Birch: List price").click()
+
+    expect(page.locator(".candidate details").get_by_text("Confirmed by")).to_be_visible()
+    task.post("/stop")

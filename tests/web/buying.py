@@ -16,7 +16,7 @@ CRITERIA = [
 ]
 ALDER = "The price is €12,500. It is installed by 18 October 2027."
 BIRCH = b"The price is EUR 9,900. It ships on 6 September 2027."
-_DISHWASHER_CRITERIA = [
+PURCHASE_CRITERIA = [
     {"text": "Installed before 1 October 2027.", "rule": {"field": "installed_by", "op": "<", "value": "2027-10-01"}},
     {"text": "It costs €15,000 at most.", "rule": {"field": "price", "op": "<=", "value": "15000 EUR"}},
     "The machine is quiet.",
@@ -41,7 +41,7 @@ def offers(cast):
 def purchase(cast, **fields):
     """Alder is on time and chosen; Birch is cheaper and late."""
     given = {
-        "criteria": _DISHWASHER_CRITERIA,
+        "criteria": PURCHASE_CRITERIA,
         "constraints": ["Ask no supplier."],
         "forbid": ["mail.*"],
         "budget": {"steps": 2000},

@@ -1,8 +1,9 @@
 import pytest
 
 from tests.support import documents
+from tests.support.forms import PageForm
 from tests.support.pages import Visitor, words
-from tests.web.buying import CRITERIA, HOSTILE, REF, controls, offers, press, queries
+from tests.web.buying import CRITERIA, HOSTILE, REF, between, controls, offers, press, queries
 
 
 @pytest.fixture
@@ -33,8 +34,8 @@ def test_each_cell_has_its_verdict_in_words_and_its_quote(rita, task):
     assert "Alder eligibleMeets every rule. Price €12,500 met Rule: at most €15,000 stated The agent's reading" in text
     assert (
         "Installed by unconfirmed Rule: on or before 29 Oct 2027 It is only assumed. 27 Sep 2027 "
-        "assumed The agent's guess About Birch. Ships on 6 Sep 2027 stated The agent's reading "
-        "ships on 6 September 2027 birch.txt, line 1"
+        "assumed The agent's guess About Birch. Details without a rule (1 on record) Ships on 6 Sep 2027 "
+        "stated The agent's reading ships on 6 September 2027 birch.txt, line 1"
     ) in text
     assert REF.findall(text) == []
 
@@ -183,7 +184,7 @@ def test_names_values_and_quotes_stay_text(bea, task):
     task.agent.claim(HOSTILE, HOSTILE, HOSTILE, HOSTILE, name)
     page = bea.get(table(task))
 
-    pages = [page, press(bea, page, f"{name}, line 1"), press(bea, page, f"Correct {HOSTILE}: {HOSTILE}")]
+    pages = [page, press(bea, page, f"{name}, line 1"), press(bea, page, f"Change the value {HOSTILE}: {HOSTILE}")]
 
     assert [(HOSTILE in words(p), b"<script>a" in p.content, b"<img" in p.content) for p in pages] == [
         (True, False, False)
@@ -198,3 +199,40 @@ def test_many_candidates_take_no_more_queries_and_an_act_keeps_the_page(bea, tas
     assert queries(bea, table(task)) == few
     after = press(bea, bea.get(f"{table(task)}?page=2"), "Confirm Firm 24: Price")
     assert after.redirect_chain == [(f"{table(task)}?page=2", 302)]
+
+
+def test_a_table_of_candidates_against_rules_comes_first_and_other_fields_are_folded(rita, task):
+    page = rita.get(table(task))
+
+    assert between(page, "Export to CSV", "Where each value comes from") == (
+        "Candidate Price at most €15,000Installed by on or before 29 Oct 2027 "
+        "Alder eligible €12,500 met The agent's reading, stated 18 Oct 2027 met The agent's reading, stated "
+        "Birch not eligible €9,900 met The agent's reading, stated Not known unconfirmed"
+    )
+    assert (controls(page)["€9,900"][0], b'id="cell-2-1"' in page.content) == ("#cell-2-1", True)
+    assert "Details without a rule (1 on record) Ships on 6 Sep 2027" in words(page)
+
+
+@pytest.mark.parametrize(
+    ("field", "first", "second", "stored"),
+    [
+        ("price", "€9,000", "€9,500", ["9000 EUR", "9500 EUR"]),
+        ("installed by", "1 Oct 2027", "2 Oct 2027", ["2027-10-01", "2027-10-02"]),
+    ],
+)
+def test_the_second_to_save_a_cell_keeps_their_words_and_sees_the_firsts(bea, ada, task, field, first, second, stored):
+    url = f"{table(task)}cell/?candidate=Birch&field={field}"
+
+    def save(response, **typed):
+        return response.client.post(url, PageForm(response, "seen").values | typed, follow=True)
+
+    beas, adas = bea.get(url), ada.get(url)
+    save(adas, value=first, how="By mail")
+    met = save(save(beas, value="soon", how="By phone"), value=second)
+
+    assert (met.status_code, cell(task, field)) == (409, (stored[0], "met", "ada"))
+    assert between(met, "ada changed this while you had it open.", "What you save").endswith(
+        f"{first} attested By ada By mail"
+    )
+    save(met)
+    assert cell(task, field) == (stored[1], "met", "bea")

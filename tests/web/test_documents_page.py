@@ -39,7 +39,7 @@ def test_each_document_shows_its_state_its_author_and_its_claims(clock, rita, ta
     text = rita.read(shelf(task))
 
     assert "alder.pdf withdrawn Withdrawn by bea." in text
-    assert "birch.txt current Version 1 Added by bea, 01 Mar 2027, 09:00 UTC 53 bytes 2 claims rest on it." in text
+    assert "birch.txt current Version 1 Added by bea, 1 Mar 2027, 09:00 UTC 53 bytes 2 claims rest on it." in text
     assert "scan.pdf current could not be checked" in text
     assert f"torn.pdf unreadable {cause}" in text
     assert REF.findall(text) == []
@@ -162,7 +162,7 @@ def test_after_a_new_version_old_and_new_passages_stand_side_by_side(bea, task):
         assert f"<mark>{marked}</mark>" in page.content.decode()
 
     press(bea, page, "Confirm Birch: Price")
-    after = bea.do(controls(page)["Correct Birch: Ships on"][0], value="6 Nov 2027", how="In the new offer.")
+    after = bea.do(controls(page)["Give the new value Birch: Ships on"][0], value="6 Nov 2027", how="In the new offer.")
 
     assert (after.redirect_chain, "a review" in words(after).partition("Add a document")[0]) == (
         [(shelf(task), 302)],
@@ -202,3 +202,39 @@ def test_the_queries_do_not_grow_with_documents_or_claims(rita, task):
     task.buyer.upload("birch.txt", BIRCH + b" Many thanks.")
 
     assert queries(rita, shelf(task)) == few
+
+
+def test_a_claim_that_the_new_version_no_longer_bears_out_leads_to_its_new_value(bea, rita, task):
+    task.buyer.upload("birch.txt", b"The price is EUR 10,400. It ships by 6 September 2027.")
+    page = bea.get(shelf(task))
+
+    assert [label for label in controls(page) if "Birch" in label] == [
+        "Give the new value Birch: Price",
+        "Change the value Birch: Ships on",
+        "It still holds Birch: Ships on",
+    ]
+    assert "so this cannot be confirmed. A buyer can give the new value." in rita.read(shelf(task))
+    assert "The price is EUR 10,400" in words(press(bea, page, "Give the new value Birch: Price"))
+    assert "Your confirmation is saved." in words(press(bea, page, "It still holds Birch: Ships on"))
+
+
+def test_a_formula_without_its_result_is_not_called_a_scan(rita, task):
+    task.agent.upload("sums.xlsx", documents.xlsx({"Offer": [["Total", "=1+1"]]}))
+
+    text = rita.read(shelf(task))
+
+    assert "formulas saved without their results, were not read" in text
+    assert [said for said in ("scan", "could not be checked") if said in text] == []
+
+
+def test_several_new_files_go_in_one_upload_and_each_is_accounted_for(bea, task):
+    def files(*names):
+        return [SimpleUploadedFile(name, f"Offer {at}.".encode()) for at, name in enumerate(names)]
+
+    refused = bea.do(shelf(task), file=files("a.txt", "b.txt"), replaces="birch.txt")
+    assert ("Only one file can replace a document." in words(refused), versions(task)) == (True, AT_FIRST)
+
+    after = bea.do(shelf(task), file=files("a.txt", "x" * 220 + ".txt", "a.txt"), replaces=NEW)
+
+    assert "xxx.txt was not saved." in words(after)
+    assert versions(task) == [*AT_FIRST, ("a.txt", 1, "current"), ("a (2).txt", 1, "current")]

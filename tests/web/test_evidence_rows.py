@@ -63,7 +63,7 @@ def test_each_finding_has_its_remedies(ada, troubled):
         "stale_result": ["Close the record"],
         "no_eligible_candidate": ["See the comparison"],
         "missing_source": ["Go to the documents", "Close the record"],
-        "unsupported_claim": ["Correct", "Close the record"],
+        "unsupported_claim": ["Change the value", "Close the record"],
         "needs_review": ["Review it", "Close the record"],
     }
 

@@ -49,7 +49,7 @@ def test_answering_from_the_inbox_leads_back_to_it(bea, task):
 
     response = bea.do(url, text="2027")
 
-    assert "Your answer to Q1 is saved." in words(response)
+    assert "Your answer is saved." in words(response)
     assert response.redirect_chain == [("/", 302)]
     assert 'Q1 [answered by bea: "2027"; agent] Which year?' in task.agent.handover()
 

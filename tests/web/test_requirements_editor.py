@@ -74,7 +74,7 @@ def test_one_form_changes_adds_and_removes_every_kind(bea, buying):
         steps="",
         source="Finance, by email",
     )
-    assert "No candidate will be known to meet every rule. Until now: Alder." in words(checked)
+    assert "No candidate will be known to meet every rule. Alder drops out." in words(checked)
     save(checked)
 
     assert in_force(buying, "goal") == ["Choose two."]

@@ -43,13 +43,13 @@ def test_the_history_says_who_asked_what_changed_and_what_went_stale(clock, rita
     buying.admin.revise(remove=["P1"], check={"command": "make"})
 
     assert between(rita.get(address(buying)), "History", "\0") == (
-        "Revision 3 saved by ada, 01 Mar 2027, 09:00 UTC Asked by: a test "
+        "Revision 3 saved by ada, 1 Mar 2027, 09:00 UTC Asked by: a test "
         "Permission removed Wording The agent must never take any action that starts with “mail.”. "
         "Agreed check changed Wording make No work had to be redone. "
-        "Revision 2 saved by bea, 01 Mar 2027, 09:00 UTC Asked by: The chef Make it silent. "
+        "Revision 2 saved by bea, 1 Mar 2027, 09:00 UTC Asked by: The chef Make it silent. "
         "Criterion changed Before The machine is quiet. After The machine is silent. "
         "It made one result and one finished piece of work out of date. "
-        "Revision 1 bea created the task, 01 Mar 2027, 09:00 UTC"
+        "Revision 1 bea created the task, 1 Mar 2027, 09:00 UTC"
     )
 
 

@@ -4,12 +4,12 @@ import pytest
 
 from tests.support.forms import PageForm
 from tests.support.pages import words
-from tests.web.buying import CRITERIA, between, editor, form_on, in_force, save
+from tests.web.buying import PURCHASE_CRITERIA, between, editor, form_on, in_force, save
 
 
 @pytest.fixture
 def buying(cast):
-    return cast.new_task(criteria=CRITERIA)
+    return cast.new_task(criteria=PURCHASE_CRITERIA)
 
 
 def newest(task):
@@ -71,7 +71,7 @@ def test_an_ambiguous_date_asks_which_is_meant(bea, buying):
     assert between(asked, "Which do you mean by 03/04/2027?", "Remove") == "3 Apr 2027 4 Mar 2027"
     assert form_on(asked).send().status_code == form_on(asked).send(R1_reading="5 May 2027").status_code == 422
     save(form_on(asked).send(R1_reading="4 Mar 2027"))
-    assert newest(buying) == ("Installed before 4 Mar 2027.", CRITERIA[0]["rule"] | {"value": "2027-03-04"})
+    assert newest(buying) == ("Installed before 4 Mar 2027.", PURCHASE_CRITERIA[0]["rule"] | {"value": "2027-03-04"})
 
 
 def test_each_ambiguous_value_of_a_list_is_asked_in_turn(bea, buying):
@@ -85,7 +85,7 @@ def test_each_ambiguous_value_of_a_list_is_asked_in_turn(bea, buying):
 def test_a_bare_number_keeps_the_currency_and_the_wording_follows(bea, buying):
     save(editor(bea, buying).send(R2_value="16000"))
 
-    assert newest(buying) == ("It costs €16,000 at most.", CRITERIA[1]["rule"] | {"value": "16000 EUR"})
+    assert newest(buying) == ("It costs €16,000 at most.", PURCHASE_CRITERIA[1]["rule"] | {"value": "16000 EUR"})
 
 
 def test_a_wording_that_already_has_the_new_value_is_left_alone(bea, buying):
@@ -125,7 +125,7 @@ def test_the_rule_can_be_kept_against_its_wording_with_a_warning(bea, buying):
 
     assert "The wording does not say 1 Oct 2027, but the rule does" in words(again)
     save(again)
-    assert newest(buying)[1] == CRITERIA[0]["rule"]
+    assert newest(buying)[1] == PURCHASE_CRITERIA[0]["rule"]
 
 
 def test_saying_which_date_is_meant_does_not_settle_a_wording_that_has_another(bea, buying):
@@ -138,7 +138,7 @@ def test_saying_which_date_is_meant_does_not_settle_a_wording_that_has_another(b
         "3 Oct 2027, and leave the wording as it is"
     )
     save(form_on(second).send(R1_reading="reword to 3 Oct 2027"))
-    assert newest(buying) == ("Installed before 3 Oct 2027.", CRITERIA[0]["rule"] | {"value": "2027-10-03"})
+    assert newest(buying) == ("Installed before 3 Oct 2027.", PURCHASE_CRITERIA[0]["rule"] | {"value": "2027-10-03"})
 
 
 def test_a_field_takes_the_tasks_own_spelling(bea, buying):

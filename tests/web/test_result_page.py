@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from tests.support.pages import words
-from tests.web.buying import HOSTILE, REF, controls, offers, press, queries
+from tests.web.buying import CRITERIA, HOSTILE, REF, between, controls, editor, offers, press, queries
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -23,7 +25,7 @@ def test_the_page_leads_with_the_result_its_revision_and_its_quotes(bea, ranked)
 
     assert (
         "Documents The result Recommended: Alder Alder is the only one in time. Written by the agent, "
-        "01 Mar 2027, 09:00 UTC. It answers revision 1 of the requirements, the present one. "
+        "1 Mar 2027, 09:00 UTC. It answers revision 1 of the requirements, the present one. "
         "Price €12,500 met Rule: at most €15,000 stated The agent's reading The price is €12,500 alder.pdf, page 2"
     ) in words(page)
     assert "Its other evidence (1) Birch: Price, €9,900" in words(page)
@@ -37,7 +39,7 @@ def test_a_buyer_accepts_in_one_click_and_a_second_does_no_harm(bea, ranked):
     press(bea, page, "Accept")
     after = press(bea, page, "Accept")
 
-    assert "Accepted by bea, 01 Mar 2027, 09:00 UTC." in words(after)
+    assert "Accepted by bea, 1 Mar 2027, 09:00 UTC." in words(after)
     assert ("Accept" in controls(after), ranked.buyer.get()["state"]) == (False, "done")
 
 
@@ -87,9 +89,7 @@ def test_asking_for_changes_takes_a_buyer_to_the_revision_and_leaves_anyone_else
 
     assert ask(bea, " ").status_code == 422
     assert ask(bea, "Stop.").redirect_chain == [(f"{home(ranked)}requirements/edit/?message=U1", 302)]
-    assert "rita asked for a change: “Cheaper.” It is not in force. It waits for a buyer." in words(
-        ask(rita, "Cheaper.")
-    )
+    assert "Cheaper. rita, 1 Mar 2027, 09:00 UTC. A buyer must confirm it." in words(ask(rita, "Cheaper."))
     assert (ranked.buyer.get()["state"], ranked.buyer.get()["revision"]) == ("active", 1)
 
 
@@ -128,7 +128,7 @@ def test_an_act_on_the_records_leads_back_to_the_records(rita, ranked):
 def test_a_question_is_answered_in_one_click(bea, rita, ranked, where, label, answer, back):
     ranked.agent.add("question", "Ask Birch?", recommendation="Phone them.", default="Leave it.", deadline="2d")
     page = bea.get(home(ranked) + where)
-    assert "03 Mar 2027, 09:00 UTC" in words(page)
+    assert "3 Mar 2027, 09:00 UTC" in words(page)
     assert label not in controls(rita.get(home(ranked) + where))
 
     after = press(bea, page, label)
@@ -180,3 +180,90 @@ def test_the_queries_do_not_grow_with_the_evidence(bea, ranked):
         ranked.agent.add("question", f"Question {n}?", default="No.")
 
     assert queries(bea, home(ranked)) == few
+
+
+def test_a_change_that_is_not_in_force_leads_the_page_and_is_named_beside_accept(bea, ranked):
+    ranked.reviewer.post("/messages", {"text": "Move the deadline to 1 Oct 2027."})
+    page = bea.get(home(ranked))
+
+    assert "Documents Asked for, but not in force Move the deadline" in words(page)
+    assert "A change was asked for, and this result does not take it into account." in words(page)
+    assert re.findall(r'class="[^"]*primary[^>]*>([^<]*)', page.content.decode()) == ["Make this change"]
+
+    after = press(bea, page, "Dismiss")
+
+    assert after.redirect_chain == [(home(ranked), 302)]
+    assert re.findall(r'class="[^"]*primary[^>]*>([^<]*)', after.content.decode()) == ["Accept"]
+
+
+def test_a_stale_result_still_says_who_accepted_it(bea, ranked):
+    ranked.buyer.do("accept", "X1")
+    ranked.buyer.revise(add=[{"kind": "criterion", "text": "Quiet."}])
+
+    assert between(bea.get(home(ranked)), "The last result is out of date", "The requirements changed") == (
+        "Accepted by bea, 1 Mar 2027, 09:00 UTC, before it went out of date."
+    )
+
+
+def test_an_answered_question_stays_with_its_answer(bea, ranked):
+    ranked.agent.add("question", "Ask Birch?")
+
+    inbox = bea.do(f"{home(ranked)}records/Q2/answer/", text="Yes, by phone.")
+
+    assert ("Your answer is saved." in words(inbox), REF.findall(words(inbox))) == (True, [])
+    for rest in ("", "requirements/"):
+        assert "Answered question Ask Birch? bea answered: Yes, by phone." in bea.read(home(ranked) + rest)
+
+
+@pytest.mark.parametrize(("ending", "state"), [("/finish", "active"), ("/stop", "stopped")])
+def test_words_that_change_no_requirement_are_passed_to_the_agent_once(bea, rita, ranked, ending, state):
+    ranked.buyer.post(ending)["state"]
+    bea.do(f"{home(ranked)}records/X1/ask-for-changes/", text="Please explain why Birch lost.")
+    page = editor(bea, ranked, "?message=U1").send()
+    assert rita.post(controls(page)["Pass it to the agent"][0]).status_code == 403
+
+    told = [words(press(bea, page, "Pass it to the agent")) for _ in range(2)]
+
+    assert ("It is passed to the agent" in told[0], "already been dealt with" in told[1]) == (True, True)
+    work = ranked.buyer.get("/records?kind=work")["items"]
+    assert [(one["text"], one["status"], one["author"]) for one in work] == [
+        ("Please explain why Birch lost.", "open", "bea")
+    ]
+    assert (ranked.buyer.statuses("request"), ranked.buyer.get()["state"]) == ({"U1": "closed"}, state)
+
+
+@pytest.mark.parametrize(
+    ("url", "label"), [("/", "Dismiss Make it cheaper."), ("/tasks/{}/requirements/edit/?message=U1", "Dismiss")]
+)
+def test_a_message_is_dismissed_from_the_inbox_and_from_the_form(bea, ranked, url, label):
+    ranked.reviewer.post("/messages", {"text": "Make it cheaper."})
+
+    press(bea, bea.get(url.format(ranked.id)), label)
+
+    assert ranked.buyer.statuses("request") == {"U1": "closed"}
+
+
+def test_a_status_reply_goes_once_the_task_moves_on_or_time_passes(bea, ranked, clock):
+    def shown_after(event):
+        assert "You wrote" in words(bea.do(f"{home(ranked)}requirements/message/", text="How is it going?"))
+        event()
+        return "You wrote" in bea.read(home(ranked))
+
+    events = [lambda: None, lambda: ranked.buyer.do("accept", "X1"), lambda: clock.advance(minutes=11)]
+
+    assert [shown_after(event) for event in events] == [True, False, False]
+
+
+def test_a_task_with_rules_and_no_documents_asks_for_them(bea, cast):
+    task = cast.new_task(criteria=CRITERIA)
+    assert controls(bea.get(home(task)))["Upload the documents"][0] == f"{home(task)}documents/#upload"
+
+    task.buyer.upload("offer.txt", b"An offer.")
+
+    assert "Upload the documents" not in controls(bea.get(home(task)))
+
+
+def test_between_runs_the_page_says_in_plain_words_that_the_agent_waits(bea, ranked):
+    ranked.agent.start().end()
+
+    assert "The agent does no more until you ask it to, or change something." in bea.read(home(ranked))

@@ -30,7 +30,7 @@ def test_an_admin_sets_them_and_everyone_reads_them(clock, ada, rita, url):
 
     assert between(rita.get(url), "An admin can change them.", "Any other") == (
         "Constraints and decisions <b>No gas.</b> Why: The lease. Only for: plans/** "
-        "Constraint by ada, 01 Mar 2027, 09:00 UTC Permissions and budget "
+        "Constraint by ada, 1 Mar 2027, 09:00 UTC Permissions and budget "
         "The agent may take the action “report.write” without asking. "
         "The agent may take any action that starts with “files.” without asking. "
         "The agent must never take the action “mail.send”. The agent may use up to 2,000 steps, a cost of 2.5."

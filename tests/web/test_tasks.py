@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -213,3 +215,24 @@ def test_what_a_note_lacked_is_no_longer_listed_once_it_is_there(bea):
     after = bea.do(review.replace("handoffs/1/", "do/goal/?handoff=1"), text="All rows.")
 
     assert "The note lacks: constraints," in words(after)
+
+
+def test_the_new_task_form_opens_the_rule_builder_and_folds_the_settings_until_they_are_used(bea):
+    def open_folds(response):
+        return re.findall(r"<details[^>]* open>\s*<summary>([^<]*)", response.content.decode())
+
+    builder = "Add a criterion that candidates are checked against"
+
+    assert open_folds(bea.get("/tasks/new/")) == [builder]
+    assert open_folds(new_task(bea, goal="Buy.", steps="many")) == [
+        builder,
+        "The agent's permissions, budget and checks",
+    ]
+
+
+def test_a_number_with_its_unit_is_told_where_the_unit_goes(bea):
+    rule = {"criterion1-field": "Warranty", "criterion1-comparison": ">=", "criterion1-value": "3 months"}
+
+    assert "Give only 3 here, and put the unit in “What to check”: add “in months”." in words(
+        new_task(bea, goal="Buy.", **rule)
+    )

@@ -10,11 +10,14 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from handoffs.reads import comparison
+from handoffs.models import Task
+from handoffs.reads import comparison, records
 from handoffs.rules import access, values
+from handoffs.rules.kinds import Status
 from handoffs.rules.refusals import Refusal
 from handoffs.web import forms, places
-from handoffs.web.comparison.table import line_of
+from handoffs.web.comparison.table import Cell, line_of
+from handoffs.web.passages import Passages, passages_of
 from handoffs.web.visit import caller, visit
 from handoffs.writes import cells
 from handoffs.writes.schemas.base import parse
@@ -81,7 +84,33 @@ class CellForm(forms.Form):
 def page(request: HttpRequest, task: str) -> HttpResponse:
     here = visit(request, task)
     here.actor.require(access.ATTEST)
-    table = comparison.comparison_of(here.task, timezone.now())
+    cell, status = _cell(request, here.task), 200
+    form = CellForm(request.POST if request.method == "POST" else None, cell.rule["value"] if cell.rule else None)
+    place = places.named_in(request) or "comparison"
+    back = places.address(request, here.task, place)
+    # A form that comes back to be mended has not shown the person anything new.
+    seen = request.POST.get("seen", _newest(cell))
+    if form.is_valid():
+        value, how = form.cleaned_data["value"], form.cleaned_data["how"]
+        given = {"subject": cell.reading.subject, "field": cell.reading.field, "value": value, "how": how}
+        try:
+            cells.attest(caller(request, here.actor), here.task.key, parse(Attestation, given | {"seen": seen.split()}))
+        except Refusal as refusal:
+            if refusal.code == "wrong_state":
+                cell, status = _cell(request, here.task), 409
+                seen = _newest(cell)
+            else:
+                form.add_refusal(refusal)
+        else:
+            messages.success(request, f"Saved. {cell.about}, {_NOT_STATED if value is None else values.show(value)}.")
+            return redirect(back)
+    context = {"task": here.task, "cell": cell, "form": form, "back": back, "place": place, "seen": seen}
+    context |= {"overtaken": status == 409, "passages": _passages_to_review(here.task, cell)}
+    return render(request, "comparison/cell_form.html", context, status=422 if form.errors else status)
+
+
+def _cell(request: HttpRequest, task: Task) -> Cell:
+    table = comparison.comparison_of(task, timezone.now())
     candidate, key = table.candidate(request.GET.get("candidate", "")), values.field_key(request.GET.get("field", ""))
     if candidate is None:
         raise Http404
@@ -89,18 +118,14 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
     cell = next((cell for cell in [*line.cells, *line.others] if values.field_key(cell.reading.field) == key), None)
     if cell is None:
         raise Http404
-    form = CellForm(request.POST if request.method == "POST" else None, cell.rule["value"] if cell.rule else None)
-    place = places.named_in(request) or "comparison"
-    back = places.address(request, here.task, place)
-    if form.is_valid():
-        value, how = form.cleaned_data["value"], form.cleaned_data["how"]
-        given = {"subject": candidate.subject, "field": cell.reading.field, "value": value, "how": how}
-        try:
-            cells.attest(caller(request, here.actor), here.task.key, parse(Attestation, given))
-        except Refusal as refusal:
-            form.add_refusal(refusal)
-        else:
-            messages.success(request, f"Saved. {cell.about}, {_NOT_STATED if value is None else values.show(value)}.")
-            return redirect(back)
-    context = {"task": here.task, "cell": cell, "form": form, "back": back, "place": place}
-    return render(request, "comparison/cell_form.html", context, status=422 if form.is_bound else 200)
+    return cell
+
+
+def _newest(cell: Cell) -> str:
+    return cell.newest.fact.ref if cell.newest else ""
+
+
+def _passages_to_review(task: Task, cell: Cell) -> Passages | None:
+    """The new value is read off the new version, so that stands beside the form."""
+    doubted = next((fact for fact in cell.reading.claims if fact.status == Status.NEEDS_REVIEW), None)
+    return passages_of(records.get_record(task, doubted.ref)) if doubted else None

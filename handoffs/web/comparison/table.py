@@ -6,6 +6,7 @@ from typing import Any
 
 from handoffs.rules import values
 from handoffs.rules.comparison import Candidate, Reading, Verdict
+from handoffs.rules.kinds import ref_order
 from handoffs.web.claims import Claim, cell_path
 
 _TONES = {Verdict.MET: "good", Verdict.FAILED: "bad", Verdict.UNCONFIRMED: "warn"}
@@ -46,6 +47,10 @@ class Cell:
         return [Claim(fact) for fact in self.reading.claims[: 1 if self.value else _MOST_CLAIMS]]
 
     @property
+    def newest(self) -> Claim | None:
+        return max(map(Claim, self.reading.claims), key=lambda claim: ref_order(claim.fact.ref), default=None)
+
+    @property
     def vouched_for(self) -> bool:
         """Only a buyer may overrule what a person stands behind."""
         return any(fact.person or fact.pinned or fact.fields.get("confirmed_by") for fact in self.reading.claims)
@@ -65,6 +70,10 @@ class Line:
     eligible: bool
     cells: list[Cell]
     others: list[Cell]
+
+    @property
+    def others_on_record(self) -> int:
+        return sum(bool(cell.reading.claims) for cell in self.others)
 
     @property
     def failed(self) -> int:

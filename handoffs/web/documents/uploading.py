@@ -7,11 +7,13 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django import forms as django_forms
+from django.core.files.uploadedfile import UploadedFile
 
 from handoffs.formats.documents import MAX_DOCUMENT_BYTES
 from handoffs.models import Record, Task
-from handoffs.reads.sources import clean_name
+from handoffs.reads.sources import clean_name, documents_of
 from handoffs.rules.kinds import MISSING
+from handoffs.rules.refusals import Refusal
 from handoffs.web import forms
 from handoffs.writes import sources
 from handoffs.writes.ledger import Caller
@@ -21,13 +23,27 @@ MEGABYTES = MAX_DOCUMENT_BYTES // 1_000_000
 Documents = Mapping[str, Sequence[Record]]
 
 
+class _FilesInput(django_forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _Files(django_forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        if len(data or ()) < 2:
+            return [super().clean(data[0] if data else None, initial)]
+        if empty := next((file for file in data if not file.size), None):
+            raise django_forms.ValidationError(f"{empty.name} is empty.")
+        return list(data)
+
+
 class UploadForm(forms.Form):
     renamed = {"name": "file", "filename": "file", "body": "file"}
 
-    file = django_forms.FileField(
-        help_text=f"PDF, Word, Excel, CSV, a web page or text, up to {MEGABYTES} MB.",
+    file = _Files(
+        label="Files",
+        help_text=f"PDF, Word, Excel, CSV, a web page or text. One or several, up to {MEGABYTES} MB in all.",
         error_messages={"required": "Choose a file.", "empty": "This file is empty."},
-        widget=django_forms.FileInput(attrs={"data-most-bytes": MAX_DOCUMENT_BYTES}),
+        widget=_FilesInput(attrs={"data-most-bytes": MAX_DOCUMENT_BYTES}),
     )
     replaces = django_forms.ChoiceField(
         label="Which document does it replace?",
@@ -41,12 +57,27 @@ class UploadForm(forms.Form):
         if not documents:
             field.initial, field.widget = NEW, django_forms.HiddenInput()
 
+    def clean(self) -> None:
+        if len(self.cleaned_data.get("file", ())) > 1 and self.cleaned_data.get("replaces", NEW) != NEW:
+            self.add_error("replaces", "Only one file can replace a document. Upload that one by itself.")
 
-def save(caller: Caller, task: Task, form: UploadForm, documents: Documents) -> tuple[str, bool]:
-    """What to tell the person, and whether all is well."""
-    file, replaces = form.cleaned_data["file"], form.cleaned_data["replaces"]
-    sources.require_within_limit(file.size)
-    data, filename = file.read(), clean_name(file.name)
+
+def save(caller: Caller, task: Task, form: UploadForm) -> list[tuple[str, bool]]:
+    """For each file, what to tell the person and whether all is well. One that is refused does not stop the others."""
+    files, outcomes = form.cleaned_data["file"], []
+    for file in files:
+        try:
+            outcomes.append(_save_one(caller, task, file, form.cleaned_data["replaces"]))
+        except Refusal as refusal:
+            if len(files) == 1:
+                raise
+            outcomes.append((f"{file.name} was not saved. {refusal.detail}", False))
+    return outcomes
+
+
+def _save_one(caller: Caller, task: Task, file: UploadedFile, replaces: str) -> tuple[str, bool]:
+    sources.require_within_limit(file.size or 0)
+    data, filename, documents = file.read(), clean_name(file.name or ""), documents_of(task)
     name = _name_of_its_own(filename, data, documents) if replaces == NEW else replaces
     reply = sources.upload(caller, task.key, name, data, filename)
     if reply.status == 200:

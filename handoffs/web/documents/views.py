@@ -46,12 +46,13 @@ def _take_or_show(request: HttpRequest, here: Visit) -> HttpResponse:
     status = 422 if form.is_bound else 200
     if form.is_valid():
         try:
-            told, well = uploading.save(caller(request, here.actor), here.task, form, documents)
+            outcomes = uploading.save(caller(request, here.actor), here.task, form)
         except Refusal as refusal:
             form.add_refusal(refusal)
             status = refusal.status
         else:
-            messages.add_message(request, messages.SUCCESS if well else messages.ERROR, told)
+            for level, wanted in ((messages.SUCCESS, True), (messages.ERROR, False)):
+                messages.add_message(request, level, " ".join(told for told, well in outcomes if well == wanted))
             return redirect("documents", here.task.key)
     return _show(request, here, documents, form, status)
 

@@ -97,8 +97,12 @@ def _eligibility(was: list[str] | None, now: list[str] | None) -> str:
         return "No rule is left to check the candidates against."
     if was == now:
         return f"{_meeting(now)}, as before."
-    earlier = "" if was is None else f" Until now: {_listed(_some(was)) or 'none'}."
-    return f"{_meeting(now, will=True)}.{earlier}"
+    if was is None:
+        return f"{_meeting(now, will=True)}."
+    staying = set(now)
+    if dropped := [name for name in was if name not in staying]:
+        return f"{_meeting(now, will=True)}. {_listed(_some(dropped))} {'drops' if len(dropped) == 1 else 'drop'} out."
+    return f"{_meeting(now, will=True)}. Until now: {_listed(_some(was)) or 'none'}."
 
 
 def _meeting(names: list[str], *, will: bool = False) -> str:

@@ -137,6 +137,7 @@ def _form(
         **shown,
         "task": draft.task,
         "draft": draft,
+        "place": "result",
         "source": source,
         "field_labels": [values.field_label(name) for name in shown["known_fields"]],
         "adding": request.POST.get("step", "").removeprefix("add-"),

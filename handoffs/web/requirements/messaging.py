@@ -1,4 +1,7 @@
-"""The box for a message to a task. The session keeps the last reply, so that it stays in view."""
+"""The box for a message to a task. The session keeps the last reply, for as long as it is true."""
+
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +11,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
+from handoffs.models import Task
 from handoffs.rules import access
 from handoffs.rules.intents import Intent
 from handoffs.rules.refusals import Invalid
@@ -17,6 +21,8 @@ from handoffs.web.visit import caller, visit
 from handoffs.writes import messages
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.records import Wording
+
+_FRESH_FOR = timedelta(minutes=10)
 
 
 @login_required
@@ -38,12 +44,25 @@ def send(request: HttpRequest, task: str) -> HttpResponse:
     if answer["intent"] == Intent.CHANGE and here.actor.may(access.REVISE):
         request.session.pop("last_message", None)
         return redirect(answer["url"])
+    here.task.refresh_from_db(fields=["head_seq"])
     request.session["last_message"] = {
         "task": task,
         "text": Truncator(form.cleaned_data["text"]).chars(300),
         "reply": answer["reply"],
         "at": stamp(timezone.now()),
-        "revision": here.task.revision,
+        "seq": here.task.head_seq,
+        "unread": True,
         "url": answer.get("url") if here.actor.may(access.REVISE) else None,
     }
     return redirect(f"{back}#message")
+
+
+def last_exchange(request: HttpRequest, task: Task) -> dict[str, Any] | None:
+    """Shown once whatever has happened since, and after that only while nothing has."""
+    last: dict[str, Any] | None = request.session.get("last_message")
+    if not last or last["task"] != task.key or timezone.now() - datetime.fromisoformat(last["at"]) > _FRESH_FOR:
+        return None
+    if last.get("unread"):
+        request.session["last_message"] = last | {"unread": False}
+        return last
+    return last if last.get("seq") == task.head_seq else None

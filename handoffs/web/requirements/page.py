@@ -14,14 +14,26 @@ from handoffs.reads import records, review, revisions
 from handoffs.rules import access, budget
 from handoffs.rules.kinds import REQUIREMENTS, Kind, Status, ref_order
 from handoffs.rules.refusals import Refusal
+from handoffs.rules.states import TaskState
+from handoffs.web import places
 from handoffs.web.requirements import checking, history, sentences
 from handoffs.web.requirements.sentences import Terms
 from handoffs.web.visit import caller, paged, visit
 from handoffs.writes import records as record_writes
+from handoffs.writes import tasks
+from handoffs.writes.ledger import Caller, lock_task, together
+from handoffs.writes.schemas.base import parse
+from handoffs.writes.schemas.records import RECORD
+from handoffs.writes.schemas.tasks import Reason
 
 _REVISIONS_A_PAGE = 10
 _MOST_WAITING = 30
 _GONE = "That has already been dealt with."
+_AFTER_PASSING: dict[str, str] = {
+    TaskState.ACTIVE: "The requirements are as they were.",
+    TaskState.DONE: "The task is active again.",
+    TaskState.STOPPED: "The task stays stopped until it is resumed.",
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,7 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
         "proposals": [item for item in items if item.record.status == Status.PROPOSED],
         "requests": records.open_requests([found.project_id]).filter(task=found)[:_MOST_WAITING],
         "questions": review.unanswered(found, now),
+        "answered": review.answered(found),
         "place": "requirements",
         "allowance": sentences.allowance(found.budget),
         "left": budget.describe(found.budget_left) if found.budget_left != found.budget else "",
@@ -112,4 +125,30 @@ def dismiss(request: HttpRequest, task: str, ref: str) -> HttpResponse:
         messages.success(request, "It is dismissed. The requirements are as they were.")
     else:
         messages.success(request, _GONE)
-    return redirect("requirements", task)
+    return _back(request, here.task)
+
+
+@login_required
+@require_POST
+def pass_on(request: HttpRequest, task: str, ref: str) -> HttpResponse:
+    """A message that changes no requirement becomes work for the agent."""
+    here = visit(request, task)
+    here.actor.require(access.REVISE)
+    asker = Caller(here.actor)
+    with together():
+        state = lock_task(here.actor, task).state
+        asked = records.get_record(here.task, ref)
+        if asked.kind != Kind.REQUEST or not asked.live:
+            told = _GONE
+        else:
+            record_writes.close(asker, task, asked.ref)
+            if state == TaskState.DONE:
+                tasks.resume(asker, task, Reason())
+            record_writes.add(asker, task, parse(RECORD, {"kind": Kind.WORK.value, "text": asked.text}))
+            told = f"It is passed to the agent as work to do. {_AFTER_PASSING[state]}"
+    messages.success(request, told)
+    return _back(request, here.task)
+
+
+def _back(request: HttpRequest, task: Task) -> HttpResponse:
+    return redirect(places.address(request, task, places.named_in(request) or "requirements"))

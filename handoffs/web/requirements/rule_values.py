@@ -24,6 +24,7 @@ COMPARISONS = [
     ("Anything", [(op, values.comparison_words(op, None)) for op in ("=", "in")]),
 ]
 _MOST_CHOICES = 6
+_WITH_UNIT = re.compile(r"(?P<number>\d[\d.,]{0,20}) ?(?P<unit>[^\W\d_]{2,20})")
 
 
 class Choice(NamedTuple):
@@ -73,8 +74,19 @@ def _read_one(typed: str, comparison: str, before: Any) -> values.Value:
         return values.read_typed(typed, "date")
     value, sort_before = values.read_typed(typed), None if before is None else values.sort_of(before)
     if values.sort_of(value) not in _FIGURES and (comparison in _ORDERS or sort_before in _FIGURES):
-        value = values.read_typed(typed, sort_before if sort_before in _FIGURES else "number")
+        value = _read_figure(typed, sort_before if sort_before in _FIGURES else "number")
     return value if before is None else values.with_currency(value, values.currency_of(before))
+
+
+def _read_figure(typed: str, sort: str) -> values.Value:
+    try:
+        return values.read_typed(typed, sort)
+    except ValueError as problem:
+        found = _WITH_UNIT.fullmatch(typed.strip())
+        if sort != "number" or not found or isinstance(problem, values.Ambiguous):
+            raise
+        advice = f"Give only {found['number']} here, and put the unit in “What to check”: add “in {found['unit']}”."
+        raise ValueError(advice) from None
 
 
 def _parts(typed: str) -> list[str]:
