@@ -34,7 +34,7 @@ def _accept(on: Subject, data: Data) -> str:
 def _ask_for_changes(on: Subject, data: Data) -> str | Onward:
     on.require(Kind.RESULT)
     asked = messages.ask_for_changes(on.caller, on.task.key, parse(Wording, data)).body
-    return Onward(asked["url"], "") if on.caller.actor.may(access.REVISE) else str(asked["reply"])
+    return Onward(asked["url"], asked["reply"]) if on.caller.actor.may(access.REVISE) else str(asked["reply"])
 
 
 def _vouch(on: Subject, data: Data) -> str:
