@@ -6,6 +6,7 @@ from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import TooManyFieldsSent
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
@@ -34,7 +35,8 @@ def from_exception(request: HttpRequest, error: Any) -> HttpResponse:
         detail = "The token is missing, unknown or revoked. `handoffs token create`, on the server, makes one."
         return problem(request, Refusal("unauthenticated", detail))
     if isinstance(error, TooManyFieldsSent):
-        return problem(request, Invalid({"query": "A query string is limited to 1,000 parameters."}))
+        detail = f"A query string is limited to {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} parameters."
+        return problem(request, Invalid({"query": detail}))
     logger.error("%s %s failed", request.method, request.path, exc_info=error)
     detail = "The server failed. Repeat the request with the same Idempotency-Key; its log has the cause."
     return problem(request, Refusal("server_error", detail))

@@ -134,7 +134,11 @@ def test_an_odd_search_finds_nothing_and_an_odd_role_is_refused(task, odd):
 
 
 def test_a_flood_of_query_parameters_is_refused(task):
-    assert task.agent.get("/records?" + "a=1&" * 1001).invalid == ["query"]
+    refused = task.agent.get("/records?" + "a=1&" * 10_001)
+    assert (refused.invalid, refused.body["detail"]) == (
+        ["query"],
+        "query: A query string is limited to 10,000 parameters.",
+    )
 
 
 @pytest.mark.parametrize("odd", ["a\x00", "\udc80", "é" * 5000], ids=["nul", "surrogate", "long"])

@@ -52,6 +52,10 @@ def test_confirming_the_message_about_the_oven_makes_its_result_stale(tasks):
     assert (revised["invalidated"], revised["eligible"]) == (["W2", "X1"], ["Fictive Kitchens"])
 
 
+def test_no_runner_starts_on_a_demo_task_before_a_person_approves(cast, tasks):
+    assert cast.agent.get("/tasks?ready=true")["items"] == []
+
+
 def test_the_proposals_in_the_package_say_what_their_script_says():
     shipped = {name: read_document(name, data).text for name, data in story.proposals().items()}
     assert shipped == {name: read_document(name, rendered(name, one)).text for name, one in PROPOSALS.items()}

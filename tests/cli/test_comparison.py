@@ -50,9 +50,9 @@ def test_a_claim_says_why_it_does_not_stand(shell, offers):
         "problem: Its value is not in its quote.",
         "basis: stated",
         "source: alder.txt",
+        "version: 1",
         "quote: Total: 12.500,00 €",
         "value: €9,000",
-        "version: 1",
         "found at: line 1",
         "cites: S1",
     ]
@@ -61,7 +61,7 @@ def test_a_claim_says_why_it_does_not_stand(shell, offers):
 
 
 def test_claims_are_rechecked_and_confirmed_after_a_new_version(shell, offers):
-    offers.upload("alder.txt", b"All is new.")
+    offers.upload("alder.txt", "Total now: 12.500,00 €".encode())
     lost = "L1 needs a review. The quote is not in the new version of its document.\n"
     assert shell("recheck", "l1") == (0, "L1\n", lost)
     assert shell("confirm", "l1").status == 3

@@ -29,7 +29,8 @@ Sample Heatworks asks €11,800 and gives a shipping date only, so its installat
 
 
 def create(person: Caller) -> None:
-    task = tasks.create(person, parse(NewTask, TASK)).body["id"]
+    # Reviewed, so that a visitor's own runner does not start on it unasked.
+    task = tasks.create(person, parse(NewTask, TASK | {"review": "always"})).body["id"]
     for name, data in proposals().items():
         sources.upload(person, task, name, data)
     agent = _Analyst(person, task)
