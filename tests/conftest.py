@@ -22,6 +22,11 @@ settings.load_profile("seeded")
 NAMES = {Role.AGENT: "bot", Role.REVIEWER: "rita", Role.BUYER: "bea", Role.LEAD: "lee", Role.ADMIN: "ada"}
 
 
+def pytest_collection_modifyitems(items):
+    """The scenario mostly waits, so it starts first and the other workers fill the time."""
+    items.sort(key=lambda item: item.path.parent.name != "scenario")
+
+
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(django_db_modify_db_settings):
     if services.ON_POSTGRESQL and (reason := services.why_no_postgresql()):

@@ -61,7 +61,7 @@ def test_a_claim_says_why_it_does_not_stand(shell, offers):
 
 
 def test_claims_are_rechecked_and_confirmed_after_a_new_version(shell, offers):
-    offers.upload("alder.txt", "Total now: 12.500,00 €".encode())
+    offers.upload("alder.txt", OFFER.replace("12.500", "13.900").encode())
     lost = "L1 needs a review. The quote is not in the new version of its document.\n"
     assert shell("recheck", "l1") == (0, "L1\n", lost)
     assert shell("confirm", "l1").status == 3

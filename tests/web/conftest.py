@@ -1,6 +1,17 @@
+from functools import cache
+
 import pytest
 
+from handoffs.writes import sources
 from tests.support.pages import Visitor
+
+_read_once = cache(sources.read_document)
+
+
+@pytest.fixture(autouse=True)
+def each_document_is_read_once(monkeypatch):
+    """Many tests upload the same PDF, and each reading starts a process."""
+    monkeypatch.setattr(sources, "read_document", _read_once)
 
 
 @pytest.fixture
