@@ -7,8 +7,8 @@ INSTALL := PIP_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet -
 # In the order collected, which puts the tests that use Django's database before those that start a browser.
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 SCRATCH_HOME := export HANDOFFS_HOME="$$(mktemp -d)" && trap 'rm -rf "$$HANDOFFS_HOME"' EXIT
-# These tests use no database, or choose their own.
-RUN_ONCE := tests/formats tests/rules tests/processes
+# These tests use no database, choose their own, or are about SQLite.
+RUN_ONCE := tests/formats tests/rules tests/processes tests/api/test_long_history.py
 # These are about the command's words and the pages' scripts. Other tests take their routes to PostgreSQL.
 RUN_ONCE += tests/browser/test_evidence.py tests/browser/test_review.py \
 	$(filter-out %/test_runner.py %/test_start.py %/test_server_commands.py,$(wildcard tests/cli/test_*.py))

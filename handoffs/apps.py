@@ -12,10 +12,11 @@ def _lift_triggers(using: str, plan: list[Any], **kwargs: Any) -> None:
         triggers.remove(connections[using])
 
 
-def _install_triggers(using: str, **kwargs: Any) -> None:
-    from handoffs.models import triggers
+def _finish_schema(using: str, **kwargs: Any) -> None:
+    from handoffs.models import statistics, triggers
 
     triggers.install(connections[using])
+    statistics.install(connections[using])
 
 
 class HandoffsConfig(AppConfig):
@@ -26,4 +27,4 @@ class HandoffsConfig(AppConfig):
         import handoffs.config.celery  # noqa: F401  Writes wake workers through the default Celery app.
 
         pre_migrate.connect(_lift_triggers, sender=self)
-        post_migrate.connect(_install_triggers, sender=self)
+        post_migrate.connect(_finish_schema, sender=self)

@@ -671,6 +671,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="record",
+            index=models.Index(condition=models.Q(("live", True)), fields=["task", "slot"], name="record_live_slot"),
+        ),
+        migrations.AddIndex(
+            model_name="record",
             index=models.Index(fields=["task", "slot", "id"], name="record_slot"),
         ),
         migrations.AddIndex(

@@ -42,6 +42,7 @@ class Record(models.Model):
         indexes = [
             models.Index(fields=["task", "id"], name="record_history"),
             models.Index(fields=["task", "kind"], condition=models.Q(live=True), name="record_live"),
+            models.Index(fields=["task", "slot"], condition=models.Q(live=True), name="record_live_slot"),
             models.Index(fields=["task", "slot", "id"], name="record_slot"),
             models.Index(fields=["task", "due_at"], condition=models.Q(due_at__isnull=False), name="record_due"),
             models.Index(
