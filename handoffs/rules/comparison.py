@@ -32,6 +32,10 @@ class Reading:
     doubt: str = ""
     confirmed_by: str = ""  # empty while it is only an agent's reading
 
+    @property
+    def newest(self) -> Fact | None:
+        return max(self.claims, key=lambda claim: ref_order(claim.ref), default=None)
+
 
 @dataclass(frozen=True)
 class Cell:

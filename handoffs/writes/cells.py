@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from handoffs.models import Record
 from handoffs.reads import comparison, records, results, sources
 from handoffs.rules import access, values
-from handoffs.rules.comparison import Candidate, Comparison, agree, value_of
+from handoffs.rules.comparison import Candidate, Comparison, Reading, agree, value_of
 from handoffs.rules.dependencies import Cause, cause_of
 from handoffs.rules.facts import Fact
-from handoffs.rules.kinds import Basis, Kind, Relation, Status, ref_order
+from handoffs.rules.kinds import Basis, Kind, Relation, Status
 from handoffs.rules.refusals import Refusal
 from handoffs.writes import claims, invalidation, rows
 from handoffs.writes.change import Change, Reply
@@ -26,8 +26,9 @@ def attest(change: Change, given: Attestation) -> Reply:
     names = {values.field_key(name): name for name in [*table.ruled_fields, *table.other_fields]}
     subject = candidate.subject if candidate else given.subject
     field = names.get(values.field_key(given.field), given.field)
-    filed = candidate.reading(field).claims if candidate else []
-    if given.seen is not None and filed and max((c.ref for c in filed), key=ref_order) not in given.seen:
+    reading = candidate.reading(field) if candidate else Reading(subject, field)
+    filed, newest = reading.claims, reading.newest
+    if given.seen is not None and newest and newest.ref not in given.seen:
         raise Refusal("wrong_state", "Nothing was saved: this cell has changed since you read it.")
     said = "not stated" if given.value is None else values.show(given.value)
     fields = {"basis": Basis.STATED, "subject": subject, "field": field, "value": given.value, "attested": given.how}

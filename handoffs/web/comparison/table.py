@@ -6,7 +6,6 @@ from typing import Any
 
 from handoffs.rules import values
 from handoffs.rules.comparison import Candidate, Reading, Verdict
-from handoffs.rules.kinds import ref_order
 from handoffs.web.claims import Claim, cell_path
 
 _TONES = {Verdict.MET: "good", Verdict.FAILED: "bad", Verdict.UNCONFIRMED: "warn"}
@@ -48,7 +47,7 @@ class Cell:
 
     @property
     def newest(self) -> Claim | None:
-        return max(map(Claim, self.reading.claims), key=lambda claim: ref_order(claim.fact.ref), default=None)
+        return Claim(newest) if (newest := self.reading.newest) else None
 
     @property
     def vouched_for(self) -> bool:
