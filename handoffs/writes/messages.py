@@ -1,14 +1,18 @@
 """What a person says to a task. Only a plain order to stop acts by itself."""
 
 from handoffs.reads import progress, records
+from handoffs.reads.actors import Actor
 from handoffs.rules import access
 from handoffs.rules.intents import Intent, intent_of
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.states import TaskState
+from handoffs.writes import records as record_writes
 from handoffs.writes import rows, tasks
 from handoffs.writes.change import Change, Reply
-from handoffs.writes.ledger import write
-from handoffs.writes.schemas.records import Wording
+from handoffs.writes.ledger import Caller, lock_task, together, write
+from handoffs.writes.schemas.base import parse
+from handoffs.writes.schemas.records import RECORD, Wording
+from handoffs.writes.schemas.tasks import Reason
 
 _REPLIES = {
     Intent.CHANGE: "Noted. It is not in force until a buyer confirms the revision.",
@@ -30,6 +34,22 @@ def send(change: Change, message: Wording) -> Reply:
 def ask_for_changes(change: Change, message: Wording) -> Reply:
     """From a form that asks for a change, so the words need no reading."""
     return _leave_request(change, message.text, Intent.CHANGE)
+
+
+def pass_on(actor: Actor, key: str, ref: str) -> str | None:
+    """Makes a message into work for the agent. Returns the state that the task was in, or None if it was too late."""
+    actor.require(access.REVISE)
+    caller = Caller(actor)
+    with together():
+        task = lock_task(actor, key)
+        asked = records.get_record(task, ref)
+        if asked.kind != Kind.REQUEST or not asked.live:
+            return None
+        record_writes.close(caller, key, asked.ref)
+        if task.state == TaskState.DONE:
+            tasks.resume(caller, key, Reason())
+        record_writes.add(caller, key, parse(RECORD, {"kind": Kind.WORK.value, "text": asked.text}))
+    return task.state
 
 
 def _stop(change: Change, words: str) -> str:

@@ -19,12 +19,8 @@ from handoffs.web import places
 from handoffs.web.requirements import checking, history, sentences
 from handoffs.web.requirements.sentences import Terms
 from handoffs.web.visit import caller, paged, visit
+from handoffs.writes import messages as message_writes
 from handoffs.writes import records as record_writes
-from handoffs.writes import tasks
-from handoffs.writes.ledger import Caller, lock_task, together
-from handoffs.writes.schemas.base import parse
-from handoffs.writes.schemas.records import RECORD
-from handoffs.writes.schemas.tasks import Reason
 
 _REVISIONS_A_PAGE = 10
 _MOST_WAITING = 30
@@ -131,22 +127,9 @@ def dismiss(request: HttpRequest, task: str, ref: str) -> HttpResponse:
 @login_required
 @require_POST
 def pass_on(request: HttpRequest, task: str, ref: str) -> HttpResponse:
-    """A message that changes no requirement becomes work for the agent."""
     here = visit(request, task)
-    here.actor.require(access.REVISE)
-    asker = Caller(here.actor)
-    with together():
-        state = lock_task(here.actor, task).state
-        asked = records.get_record(here.task, ref)
-        if asked.kind != Kind.REQUEST or not asked.live:
-            told = _GONE
-        else:
-            record_writes.close(asker, task, asked.ref)
-            if state == TaskState.DONE:
-                tasks.resume(asker, task, Reason())
-            record_writes.add(asker, task, parse(RECORD, {"kind": Kind.WORK.value, "text": asked.text}))
-            told = f"It is passed to the agent as work to do. {_AFTER_PASSING[state]}"
-    messages.success(request, told)
+    state = message_writes.pass_on(here.actor, task, ref)
+    messages.success(request, f"It is passed to the agent as work to do. {_AFTER_PASSING[state]}" if state else _GONE)
     return _back(request, here.task)
 
 
