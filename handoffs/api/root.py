@@ -6,7 +6,21 @@ from django.views.decorators.http import require_safe
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError
 
-from handoffs.api import actions, comparison, handoffs, problems, project, records, runs, sources, tasks
+from handoffs.api import (
+    actions,
+    comparison,
+    delegations,
+    endpoints,
+    handoffs,
+    problems,
+    project,
+    record_types,
+    records,
+    runs,
+    snapshots,
+    sources,
+    tasks,
+)
 from handoffs.api.calls import ParsedAlready, TokenAuth
 from handoffs.writes.schemas.base import invalid
 
@@ -45,7 +59,9 @@ api = Api(
     parser=ParsedAlready(),
     docs_url=None,
 )
-ROUTERS = [module.router for module in (project, tasks, records, sources, comparison, handoffs, runs, actions)]
+_OF_PROJECTS = (project, record_types, endpoints)
+_OF_TASKS = (tasks, records, sources, comparison, handoffs, runs, actions, delegations, snapshots)
+ROUTERS = [module.router for module in (*_OF_PROJECTS, *_OF_TASKS)]
 for router in ROUTERS:
     api.add_router("", router)
 for kind in (Exception, AuthenticationError):

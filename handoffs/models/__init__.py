@@ -2,8 +2,10 @@ from handoffs.models.handoffs import Handoff, Look, Workspace
 from handoffs.models.jobs import Job
 from handoffs.models.ledger import Event, StoredReply
 from handoffs.models.people import Membership, Person, Project, SigninLink, Token
+from handoffs.models.record_types import RecordType
 from handoffs.models.records import Link, Record
 from handoffs.models.runs import Listener, Run, Step
+from handoffs.models.snapshots import LaterMemory
 from handoffs.models.sources import SourceVersion
 from handoffs.models.standing import StandingRule
 from handoffs.models.tasks import Task
@@ -12,6 +14,7 @@ __all__ = [
     "Event",
     "Handoff",
     "Job",
+    "LaterMemory",
     "Link",
     "Listener",
     "Look",
@@ -19,6 +22,7 @@ __all__ = [
     "Person",
     "Project",
     "Record",
+    "RecordType",
     "Run",
     "SigninLink",
     "SourceVersion",

@@ -42,6 +42,11 @@ class Token(models.Model):
     name = models.CharField(max_length=150)
     role = models.CharField(max_length=16)
     digest = models.CharField(max_length=64, unique=True)
+    delegate_only = models.BooleanField(default=False, help_text="It lists and takes work, and reaches no task itself.")
+    task = models.ForeignKey(
+        "handoffs.Task", models.CASCADE, null=True, related_name="+", help_text="The only one that it reaches."
+    )
+    taken_with = models.ForeignKey("self", models.CASCADE, null=True, related_name="+", help_text="Revoked with it.")
     created_at = models.DateTimeField()
     revoked_at = models.DateTimeField(null=True)
 

@@ -7,6 +7,8 @@ from handoffs.rules import budget, stalls
 from handoffs.rules.handover import DEFAULT_TOKENS
 from handoffs.rules.states import TaskState
 
+_DELEGATED = models.Q(parent__isnull=False)
+
 
 class Task(models.Model):
     """The row that every write locks, with the few running totals that spare a write from reading the history."""
@@ -37,6 +39,17 @@ class Task(models.Model):
     head_hash = models.CharField(max_length=64, blank=True)
     state_hash = models.CharField(max_length=64, blank=True, help_text="Of the last event that was not just steps.")
     unattended_runs = models.PositiveIntegerField(default=0, help_text="Started since a person last had news for one.")
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children", db_index=False)
+    root = models.ForeignKey("self", models.PROTECT, null=True, related_name="descendants", db_index=False)
+    ancestors = models.JSONField(default=list, help_text="The keys of the tasks above it, the root first.")
+    delegation = models.CharField(max_length=12, blank=True, help_text="Its ref in its parent.")
+    delegate = models.CharField(max_length=200, blank=True, help_text="Whom it is for, without case or punctuation.")
+    remote = models.BooleanField(default=False, help_text="A job sends it to an endpoint, so no run starts here.")
+    deadline = models.DateTimeField(null=True)
+    decision_waits = models.BooleanField(default=False, help_text="Its delegations have ended, and are not dealt with.")
+    clock_due = models.BigIntegerField(null=True, help_text="The count of steps at which a step clock next runs out.")
+    clock_out = models.BooleanField(default=False, help_text="One of its own step clocks has run out.")
+    spent_above = models.JSONField(default=list, help_text="The units, or the step clock, that an ancestor has spent.")
     created_at = models.DateTimeField()
     updated_at = models.DateTimeField()
 
@@ -45,6 +58,11 @@ class Task(models.Model):
             models.Index(fields=["next_due_at"], condition=models.Q(next_due_at__isnull=False), name="task_due"),
             models.Index(fields=["project", "state", "-updated_at"], name="task_list"),
             models.Index(fields=["project"], condition=models.Q(result_waits=True), name="task_result_waits"),
+            models.Index(fields=["project"], condition=models.Q(decision_waits=True), name="task_decision_waits"),
+            models.Index(fields=["project"], condition=models.Q(clock_out=True), name="task_clock_out"),
+            models.Index(fields=["parent", "state"], condition=_DELEGATED, name="task_children"),
+            models.Index(fields=["root"], condition=models.Q(root__isnull=False), name="task_tree"),
+            models.Index(fields=["project", "state", "delegate"], condition=_DELEGATED, name="task_addressed"),
         ]
 
     def __str__(self) -> str:

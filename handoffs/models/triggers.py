@@ -10,6 +10,7 @@ _FIXED_COLUMNS: dict[str, tuple[str, ...]] = {
     "handoffs_step": (),
     "handoffs_workspace": (),
     "handoffs_sourceversion": (),
+    "handoffs_recordtype": (),
     "handoffs_record": ("task_id", "ref", "kind", "text", "output", "author", "by_person", "created_at"),
     "handoffs_handoff": ("task_id", "number", "role", "revision", "text", "digest", "entries", "findings"),
 }

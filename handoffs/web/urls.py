@@ -24,4 +24,6 @@ urlpatterns = [
     path("", include("handoffs.web.requirements.urls")),
     path("", include("handoffs.web.comparison.urls")),
     path("", include("handoffs.web.documents.urls")),
+    path("", include("handoffs.web.record_types.urls")),
+    path("", include("handoffs.web.endpoints.urls")),
 ]
