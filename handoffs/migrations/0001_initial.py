@@ -15,286 +15,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Handoff",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.PositiveIntegerField()),
-                ("role", models.CharField(max_length=40)),
-                ("status", models.CharField(default="pending", max_length=16)),
-                ("revision", models.PositiveIntegerField()),
-                ("text", models.TextField(blank=True)),
-                ("digest", models.CharField(max_length=64)),
-                ("tokens", models.PositiveIntegerField()),
-                ("max_tokens", models.PositiveIntegerField()),
-                ("entries", models.JSONField(help_text="The records that it shows, as they stood.")),
-                ("left_out", models.JSONField()),
-                ("findings", models.JSONField()),
-                ("reason", models.TextField(blank=True)),
-                ("requested_by", models.CharField(blank=True, max_length=150)),
-                ("needs_person", models.BooleanField(default=False, help_text="No policy may approve it.")),
-                ("repair", models.BooleanField(default=False, help_text="What a repair run read, unapproved.")),
-                ("approved_at", models.DateTimeField(null=True)),
-                (
-                    "approved_by",
-                    models.CharField(blank=True, help_text="Empty when the policy approved it.", max_length=150),
-                ),
-                ("waiver", models.CharField(blank=True, help_text="Why the policy needed no review.", max_length=100)),
-                ("sent_back_by", models.CharField(blank=True, max_length=150)),
-                ("comment", models.TextField(blank=True)),
-                ("stale_by", models.CharField(blank=True, max_length=150)),
-                ("stale_reason", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField()),
-                ("waiting_since", models.DateTimeField(help_text="Carried over from the versions that it replaces.")),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Project",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=64, unique=True)),
-                ("review", models.CharField(default="always", max_length=16)),
-                (
-                    "allow",
-                    models.JSONField(
-                        default=list, help_text="The verbs that a new task allows, unless it names its own."
-                    ),
-                ),
-                ("forbid", models.JSONField(default=list, help_text="The verbs that every new task forbids.")),
-                (
-                    "budget",
-                    models.JSONField(default=dict, help_text="The caps that a new task has, unless it names its own."),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Record",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("ref", models.CharField(max_length=12)),
-                ("kind", models.CharField(max_length=16)),
-                ("text", models.TextField()),
-                (
-                    "output",
-                    models.TextField(
-                        blank=True, help_text="A check's. Apart from the fields, so that no handover loads it."
-                    ),
-                ),
-                ("fields", models.JSONField(default=dict)),
-                ("paths", models.JSONField(default=list)),
-                ("roles", models.JSONField(default=list)),
-                ("status", models.CharField(max_length=24)),
-                (
-                    "problem",
-                    models.CharField(
-                        blank=True, help_text="Why it has this status, in the server's words.", max_length=200
-                    ),
-                ),
-                ("live", models.BooleanField(default=True, help_text="Not closed, superseded or rejected.")),
-                ("due_at", models.DateTimeField(help_text="Cleared once it has been dealt with.", null=True)),
-                ("pinned", models.BooleanField(default=False)),
-                ("author", models.CharField(max_length=150)),
-                ("by_person", models.BooleanField()),
-                ("imported", models.BooleanField(default=False)),
-                ("runs_before", models.PositiveIntegerField()),
-                ("origin", models.CharField(help_text="The first ref in its line of replacements.", max_length=12)),
-                ("supersedes", models.CharField(blank=True, max_length=12)),
-                ("superseded_by", models.CharField(blank=True, max_length=12)),
-                (
-                    "slot",
-                    models.CharField(
-                        blank=True,
-                        help_text="Shared by the records of one command, path, document or key.",
-                        max_length=64,
-                    ),
-                ),
-                ("created_at", models.DateTimeField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Person",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("password", models.CharField(max_length=128, verbose_name="password")),
-                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
-                (
-                    "is_superuser",
-                    models.BooleanField(
-                        default=False,
-                        help_text="Designates that this user has all permissions without explicitly assigning them.",
-                        verbose_name="superuser status",
-                    ),
-                ),
-                (
-                    "username",
-                    models.CharField(
-                        error_messages={"unique": "A user with that username already exists."},
-                        help_text="Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only.",
-                        max_length=150,
-                        unique=True,
-                        validators=[django.contrib.auth.validators.UnicodeUsernameValidator()],
-                        verbose_name="username",
-                    ),
-                ),
-                ("first_name", models.CharField(blank=True, max_length=150, verbose_name="first name")),
-                ("last_name", models.CharField(blank=True, max_length=150, verbose_name="last name")),
-                ("email", models.EmailField(blank=True, max_length=254, verbose_name="email address")),
-                (
-                    "is_staff",
-                    models.BooleanField(
-                        default=False,
-                        help_text="Designates whether the user can log into this admin site.",
-                        verbose_name="staff status",
-                    ),
-                ),
-                (
-                    "is_active",
-                    models.BooleanField(
-                        default=True,
-                        help_text="Designates whether this user should be treated as active. Unselect this instead of deleting accounts.",
-                        verbose_name="active",
-                    ),
-                ),
-                ("date_joined", models.DateTimeField(default=django.utils.timezone.now, verbose_name="date joined")),
-                (
-                    "groups",
-                    models.ManyToManyField(
-                        blank=True,
-                        help_text="The groups this user belongs to. A user will get all permissions granted to each of their groups.",
-                        related_name="user_set",
-                        related_query_name="user",
-                        to="auth.group",
-                        verbose_name="groups",
-                    ),
-                ),
-                (
-                    "user_permissions",
-                    models.ManyToManyField(
-                        blank=True,
-                        help_text="Specific permissions for this user.",
-                        related_name="user_set",
-                        related_query_name="user",
-                        to="auth.permission",
-                        verbose_name="user permissions",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name_plural": "people",
-            },
-            managers=[
-                ("objects", django.contrib.auth.models.UserManager()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Endpoint",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=64)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="endpoints",
-                        to="handoffs.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="LaterMemory",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("text", models.TextField(blank=True)),
-                ("author", models.CharField(max_length=150)),
-                ("at", models.DateTimeField()),
-                (
-                    "snapshot",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="later_memory", to="handoffs.record"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Run",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("key", models.CharField(max_length=24, unique=True)),
-                ("number", models.PositiveIntegerField()),
-                ("role", models.CharField(max_length=40)),
-                ("agent", models.CharField(max_length=150)),
-                ("lease", models.DurationField()),
-                ("step_count", models.PositiveIntegerField(default=0)),
-                ("told_seq", models.PositiveIntegerField(help_text="The last event that its notices have covered.")),
-                ("started_at", models.DateTimeField()),
-                ("last_call_at", models.DateTimeField()),
-                ("ended_at", models.DateTimeField(null=True)),
-                ("end_reason", models.TextField(blank=True)),
-                (
-                    "cut_off",
-                    models.BooleanField(default=False, help_text="Ended by someone else, so its program may not know."),
-                ),
-                ("ended_by_stop", models.BooleanField(default=False)),
-                (
-                    "handoff",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="run", to="handoffs.handoff"
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="record",
-            name="run",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="records",
-                to="handoffs.run",
-            ),
-        ),
-        migrations.CreateModel(
-            name="SigninLink",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("digest", models.CharField(max_length=64, unique=True)),
-                ("expires_at", models.DateTimeField()),
-                (
-                    "person",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="signin_links",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="StandingRule",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("kind", models.CharField(max_length=16)),
-                ("text", models.TextField()),
-                ("why", models.TextField(blank=True)),
-                ("paths", models.JSONField(default=list)),
-                ("author", models.CharField(max_length=150)),
-                ("created_at", models.DateTimeField()),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="standing_rules",
-                        to="handoffs.project",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["pk"],
-            },
-        ),
-        migrations.CreateModel(
             name="Task",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -396,12 +116,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="tasks", to="handoffs.project"
-                    ),
-                ),
-                (
                     "root",
                     models.ForeignKey(
                         db_index=False,
@@ -414,22 +128,383 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="StoredReply",
+            name="Project",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=64, unique=True)),
+                ("review", models.CharField(default="always", max_length=16)),
                 (
-                    "scope",
-                    models.CharField(
-                        help_text="A digest of the credential, the route and the key.", max_length=64, unique=True
+                    "allow",
+                    models.JSONField(
+                        default=list, help_text="The verbs that a new task allows, unless it names its own."
                     ),
                 ),
-                ("request_digest", models.CharField(max_length=64)),
-                ("status", models.PositiveSmallIntegerField()),
-                ("body", models.TextField()),
+                ("forbid", models.JSONField(default=list, help_text="The verbs that every new task forbids.")),
+                (
+                    "budget",
+                    models.JSONField(default=dict, help_text="The caps that a new task has, unless it names its own."),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Person",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                (
+                    "is_superuser",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Designates that this user has all permissions without explicitly assigning them.",
+                        verbose_name="superuser status",
+                    ),
+                ),
+                (
+                    "username",
+                    models.CharField(
+                        error_messages={"unique": "A user with that username already exists."},
+                        help_text="Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only.",
+                        max_length=150,
+                        unique=True,
+                        validators=[django.contrib.auth.validators.UnicodeUsernameValidator()],
+                        verbose_name="username",
+                    ),
+                ),
+                ("first_name", models.CharField(blank=True, max_length=150, verbose_name="first name")),
+                ("last_name", models.CharField(blank=True, max_length=150, verbose_name="last name")),
+                ("email", models.EmailField(blank=True, max_length=254, verbose_name="email address")),
+                (
+                    "is_staff",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Designates whether the user can log into this admin site.",
+                        verbose_name="staff status",
+                    ),
+                ),
+                (
+                    "is_active",
+                    models.BooleanField(
+                        default=True,
+                        help_text="Designates whether this user should be treated as active. Unselect this instead of deleting accounts.",
+                        verbose_name="active",
+                    ),
+                ),
+                ("date_joined", models.DateTimeField(default=django.utils.timezone.now, verbose_name="date joined")),
+                (
+                    "groups",
+                    models.ManyToManyField(
+                        blank=True,
+                        help_text="The groups this user belongs to. A user will get all permissions granted to each of their groups.",
+                        related_name="user_set",
+                        related_query_name="user",
+                        to="auth.group",
+                        verbose_name="groups",
+                    ),
+                ),
+                (
+                    "user_permissions",
+                    models.ManyToManyField(
+                        blank=True,
+                        help_text="Specific permissions for this user.",
+                        related_name="user_set",
+                        related_query_name="user",
+                        to="auth.permission",
+                        verbose_name="user permissions",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "people",
+            },
+            managers=[
+                ("objects", django.contrib.auth.models.UserManager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Handoff",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("role", models.CharField(max_length=40)),
+                ("status", models.CharField(default="pending", max_length=16)),
+                ("revision", models.PositiveIntegerField()),
+                ("text", models.TextField(blank=True)),
+                ("digest", models.CharField(max_length=64)),
+                ("tokens", models.PositiveIntegerField()),
+                ("max_tokens", models.PositiveIntegerField()),
+                ("entries", models.JSONField(help_text="The records that it shows, as they stood.")),
+                ("left_out", models.JSONField()),
+                ("findings", models.JSONField()),
+                ("reason", models.TextField(blank=True)),
+                ("requested_by", models.CharField(blank=True, max_length=150)),
+                ("needs_person", models.BooleanField(default=False, help_text="No policy may approve it.")),
+                ("repair", models.BooleanField(default=False, help_text="What a repair run read, unapproved.")),
+                ("approved_at", models.DateTimeField(null=True)),
+                (
+                    "approved_by",
+                    models.CharField(blank=True, help_text="Empty when the policy approved it.", max_length=150),
+                ),
+                ("waiver", models.CharField(blank=True, help_text="Why the policy needed no review.", max_length=100)),
+                ("sent_back_by", models.CharField(blank=True, max_length=150)),
+                ("comment", models.TextField(blank=True)),
+                ("stale_by", models.CharField(blank=True, max_length=150)),
+                ("stale_reason", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField()),
+                ("waiting_since", models.DateTimeField(help_text="Carried over from the versions that it replaces.")),
                 (
                     "task",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="stored_replies", to="handoffs.task"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="handoffs",
+                        to="handoffs.task",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="task",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="tasks", to="handoffs.project"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("role", models.CharField(max_length=16)),
+                (
+                    "person",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="memberships", to="handoffs.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Listener",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("task_key", models.CharField(blank=True, help_text="Empty for a runner.", max_length=40)),
+                (
+                    "repository",
+                    models.CharField(blank=True, help_text="A runner's, whose tasks alone it takes.", max_length=128),
+                ),
+                ("seen_at", models.DateTimeField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="listeners",
+                        to="handoffs.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Endpoint",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=64)),
+                ("key", models.CharField(help_text="The name without case or punctuation.", max_length=200)),
+                ("url", models.CharField(max_length=2000)),
+                (
+                    "token",
+                    models.TextField(blank=True, help_text="Erased once it is not current and no work needs it."),
+                ),
+                (
+                    "current",
+                    models.BooleanField(default=True, help_text="Neither replaced nor removed, so it gets new work."),
+                ),
+                ("removed", models.BooleanField(default=False, help_text="Its open work is to end.")),
+                ("author", models.CharField(max_length=150)),
+                ("updated_at", models.DateTimeField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="endpoints", to="handoffs.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Record",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("ref", models.CharField(max_length=12)),
+                ("kind", models.CharField(max_length=16)),
+                ("text", models.TextField()),
+                (
+                    "output",
+                    models.TextField(
+                        blank=True, help_text="A check's. Apart from the fields, so that no handover loads it."
+                    ),
+                ),
+                ("fields", models.JSONField(default=dict)),
+                ("paths", models.JSONField(default=list)),
+                ("roles", models.JSONField(default=list)),
+                ("status", models.CharField(max_length=24)),
+                (
+                    "problem",
+                    models.CharField(
+                        blank=True, help_text="Why it has this status, in the server's words.", max_length=200
+                    ),
+                ),
+                ("live", models.BooleanField(default=True, help_text="Not closed, superseded or rejected.")),
+                ("due_at", models.DateTimeField(help_text="Cleared once it has been dealt with.", null=True)),
+                ("pinned", models.BooleanField(default=False)),
+                ("author", models.CharField(max_length=150)),
+                ("by_person", models.BooleanField()),
+                ("imported", models.BooleanField(default=False)),
+                ("runs_before", models.PositiveIntegerField()),
+                ("origin", models.CharField(help_text="The first ref in its line of replacements.", max_length=12)),
+                ("supersedes", models.CharField(blank=True, max_length=12)),
+                ("superseded_by", models.CharField(blank=True, max_length=12)),
+                (
+                    "slot",
+                    models.CharField(
+                        blank=True,
+                        help_text="Shared by the records of one command, path, document or key.",
+                        max_length=64,
+                    ),
+                ),
+                ("created_at", models.DateTimeField()),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="records",
+                        to="handoffs.task",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Link",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("relation", models.CharField(max_length=16)),
+                (
+                    "record",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="links",
+                        to="handoffs.record",
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="backlinks", to="handoffs.record"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LaterMemory",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField(blank=True)),
+                ("author", models.CharField(max_length=150)),
+                ("at", models.DateTimeField()),
+                (
+                    "snapshot",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="later_memory", to="handoffs.record"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RecordType",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=64)),
+                ("version", models.PositiveIntegerField()),
+                ("definition", models.TextField(help_text="JSON: ask_schema, result_schema and gates.")),
+                ("author", models.CharField(max_length=150)),
+                ("created_at", models.DateTimeField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="record_types",
+                        to="handoffs.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=24, unique=True)),
+                ("number", models.PositiveIntegerField()),
+                ("role", models.CharField(max_length=40)),
+                ("agent", models.CharField(max_length=150)),
+                ("lease", models.DurationField()),
+                ("step_count", models.PositiveIntegerField(default=0)),
+                ("told_seq", models.PositiveIntegerField(help_text="The last event that its notices have covered.")),
+                ("started_at", models.DateTimeField()),
+                ("last_call_at", models.DateTimeField()),
+                ("ended_at", models.DateTimeField(null=True)),
+                ("end_reason", models.TextField(blank=True)),
+                (
+                    "cut_off",
+                    models.BooleanField(default=False, help_text="Ended by someone else, so its program may not know."),
+                ),
+                ("ended_by_stop", models.BooleanField(default=False)),
+                (
+                    "handoff",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="run", to="handoffs.handoff"
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="runs", to="handoffs.task"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="record",
+            name="run",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="records",
+                to="handoffs.run",
+            ),
+        ),
+        migrations.CreateModel(
+            name="SigninLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "person",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="signin_links",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -462,68 +537,76 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.AddField(
-            model_name="run",
-            name="task",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT, related_name="runs", to="handoffs.task"
-            ),
-        ),
-        migrations.AddField(
-            model_name="record",
-            name="task",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="records", to="handoffs.task"
-            ),
-        ),
         migrations.CreateModel(
-            name="Job",
+            name="StandingRule",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("kind", models.CharField(max_length=32)),
-                ("subject", models.CharField(max_length=64)),
-                ("run_at", models.DateTimeField(db_index=True)),
-                ("attempts", models.PositiveIntegerField(default=0)),
-                ("last_error", models.TextField(blank=True)),
+                ("kind", models.CharField(max_length=16)),
+                ("text", models.TextField()),
+                ("why", models.TextField(blank=True)),
+                ("paths", models.JSONField(default=list)),
+                ("author", models.CharField(max_length=150)),
                 ("created_at", models.DateTimeField()),
                 (
-                    "task",
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="standing_rules",
+                        to="handoffs.project",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Step",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "key",
+                    models.CharField(
+                        blank=True, help_text="The client's id, so that a resent step counts once.", max_length=200
+                    ),
+                ),
+                ("tool", models.CharField(max_length=200)),
+                ("input", models.TextField(blank=True)),
+                ("output", models.TextField(blank=True)),
+                ("exit_code", models.BigIntegerField(null=True)),
+                ("tokens", models.PositiveIntegerField(default=0)),
+                ("cost", models.FloatField(default=0)),
+                ("late", models.BooleanField(default=False)),
+                ("at", models.DateTimeField()),
+                (
+                    "run",
                     models.ForeignKey(
                         db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="jobs",
-                        to="handoffs.task",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="steps",
+                        to="handoffs.run",
                     ),
                 ),
             ],
         ),
-        migrations.AddField(
-            model_name="handoff",
-            name="task",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="handoffs", to="handoffs.task"
-            ),
-        ),
         migrations.CreateModel(
-            name="Event",
+            name="StoredReply",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("seq", models.PositiveIntegerField()),
-                ("type", models.CharField(max_length=32)),
-                ("actor", models.CharField(max_length=150)),
-                ("actor_kind", models.CharField(max_length=8)),
-                ("at", models.DateTimeField()),
-                ("content", models.TextField()),
-                ("salt", models.CharField(max_length=32)),
-                ("digest", models.CharField(max_length=64)),
-                ("hash", models.CharField(max_length=64)),
+                (
+                    "scope",
+                    models.CharField(
+                        help_text="A digest of the credential, the route and the key.", max_length=64, unique=True
+                    ),
+                ),
+                ("request_digest", models.CharField(max_length=64)),
+                ("status", models.PositiveSmallIntegerField()),
+                ("body", models.TextField()),
                 (
                     "task",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="events",
-                        to="handoffs.task",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="stored_replies", to="handoffs.task"
                     ),
                 ),
             ],
@@ -616,6 +699,120 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Dispatch",
+            fields=[
+                (
+                    "task",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="dispatch",
+                        serialize=False,
+                        to="handoffs.task",
+                    ),
+                ),
+                ("stage", models.CharField(default="waiting", max_length=16)),
+                ("context_id", models.TextField()),
+                ("message_id", models.CharField(max_length=36)),
+                (
+                    "remote_id",
+                    models.TextField(blank=True, help_text="The task's id at the endpoint, once it is known."),
+                ),
+                (
+                    "question",
+                    models.CharField(blank=True, help_text="The ref of what the agent last asked.", max_length=12),
+                ),
+                (
+                    "asked",
+                    models.JSONField(
+                        default=list, help_text="The message id and time by which that question is known again."
+                    ),
+                ),
+                (
+                    "told",
+                    models.JSONField(default=list, help_text="The refs of the terms that the agent has been sent."),
+                ),
+                (
+                    "ended",
+                    models.BooleanField(
+                        default=False, help_text="The delegation is over, so all that is left is to cancel."
+                    ),
+                ),
+                (
+                    "tries",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Calls since the last change. They lengthen the pause."
+                    ),
+                ),
+                ("failures", models.PositiveIntegerField(default=0, help_text="Failed calls in a row.")),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="dispatches",
+                        to="handoffs.endpoint",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("seq", models.PositiveIntegerField()),
+                ("type", models.CharField(max_length=32)),
+                ("actor", models.CharField(max_length=150)),
+                ("actor_kind", models.CharField(max_length=8)),
+                ("at", models.DateTimeField()),
+                ("content", models.TextField()),
+                ("salt", models.CharField(max_length=32)),
+                ("digest", models.CharField(max_length=64)),
+                ("hash", models.CharField(max_length=64)),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="handoffs.task",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("type", "revised")), fields=["task", "seq"], name="event_revisions"
+                    )
+                ],
+                "constraints": [models.UniqueConstraint(fields=("task", "seq"), name="event_seq_once")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=32)),
+                ("subject", models.CharField(max_length=64)),
+                ("run_at", models.DateTimeField(db_index=True)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("last_error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField()),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="handoffs.task",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("task", "kind", "subject"), name="job_once")],
+            },
+        ),
+        migrations.CreateModel(
             name="Look",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -637,144 +834,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("person", "handoff"), name="look_once")],
-            },
-        ),
-        migrations.CreateModel(
-            name="Membership",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("role", models.CharField(max_length=16)),
-                (
-                    "person",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="memberships", to="handoffs.project"
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("person", "project", "role"), name="membership_once")],
-            },
-        ),
-        migrations.CreateModel(
-            name="Listener",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("task_key", models.CharField(blank=True, help_text="Empty for a runner.", max_length=40)),
-                (
-                    "repository",
-                    models.CharField(blank=True, help_text="A runner's, whose tasks alone it takes.", max_length=128),
-                ),
-                ("seen_at", models.DateTimeField()),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="listeners",
-                        to="handoffs.project",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("project", "task_key", "repository"), name="listener_once")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Link",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("relation", models.CharField(max_length=16)),
-                (
-                    "record",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="links",
-                        to="handoffs.record",
-                    ),
-                ),
-                (
-                    "target",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="backlinks", to="handoffs.record"
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("record", "relation", "target"), name="link_once")],
-            },
-        ),
-        migrations.CreateModel(
-            name="RecordType",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=64)),
-                ("version", models.PositiveIntegerField()),
-                ("definition", models.TextField(help_text="JSON: ask_schema, result_schema and gates.")),
-                ("author", models.CharField(max_length=150)),
-                ("created_at", models.DateTimeField()),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="record_types",
-                        to="handoffs.project",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("project", "name", "version"), name="record_type_version_once")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Step",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.PositiveIntegerField()),
-                (
-                    "key",
-                    models.CharField(
-                        blank=True, help_text="The client's id, so that a resent step counts once.", max_length=200
-                    ),
-                ),
-                ("tool", models.CharField(max_length=200)),
-                ("input", models.TextField(blank=True)),
-                ("output", models.TextField(blank=True)),
-                ("exit_code", models.BigIntegerField(null=True)),
-                ("tokens", models.PositiveIntegerField(default=0)),
-                ("cost", models.FloatField(default=0)),
-                ("late", models.BooleanField(default=False)),
-                ("at", models.DateTimeField()),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="steps",
-                        to="handoffs.run",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("run", "number"), name="step_number_once"),
-                    models.UniqueConstraint(
-                        condition=models.Q(("key", ""), _negated=True), fields=("run", "key"), name="step_key_once"
-                    ),
-                ],
             },
         ),
         migrations.AddIndex(
@@ -822,8 +881,26 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="sourceversion",
-            constraint=models.UniqueConstraint(fields=("task", "name", "version"), name="source_version_once"),
+            model_name="membership",
+            constraint=models.UniqueConstraint(fields=("person", "project", "role"), name="membership_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="listener",
+            constraint=models.UniqueConstraint(fields=("project", "task_key", "repository"), name="listener_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="endpoint",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("current", True)), fields=("project", "key"), name="endpoint_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="link",
+            constraint=models.UniqueConstraint(fields=("record", "relation", "target"), name="link_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="recordtype",
+            constraint=models.UniqueConstraint(fields=("project", "name", "version"), name="record_type_version_once"),
         ),
         migrations.AddIndex(
             model_name="record",
@@ -870,16 +947,18 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("task", "ref"), name="record_ref_once"),
         ),
         migrations.AddConstraint(
-            model_name="job",
-            constraint=models.UniqueConstraint(fields=("task", "kind", "subject"), name="job_once"),
-        ),
-        migrations.AddIndex(
-            model_name="event",
-            index=models.Index(condition=models.Q(("type", "revised")), fields=["task", "seq"], name="event_revisions"),
+            model_name="sourceversion",
+            constraint=models.UniqueConstraint(fields=("task", "name", "version"), name="source_version_once"),
         ),
         migrations.AddConstraint(
-            model_name="event",
-            constraint=models.UniqueConstraint(fields=("task", "seq"), name="event_seq_once"),
+            model_name="step",
+            constraint=models.UniqueConstraint(fields=("run", "number"), name="step_number_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="step",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("key", ""), _negated=True), fields=("run", "key"), name="step_key_once"
+            ),
         ),
         migrations.AddConstraint(
             model_name="run",
@@ -902,5 +981,9 @@ class Migration(migrations.Migration):
                 fields=("task", "role"),
                 name="one_open_handoff",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="dispatch",
+            index=models.Index(fields=["endpoint", "stage"], name="dispatch_stage"),
         ),
     ]

@@ -1,4 +1,4 @@
-from handoffs.models.endpoints import Endpoint
+from handoffs.models.endpoints import Dispatch, Endpoint
 from handoffs.models.handoffs import Handoff, Look, Workspace
 from handoffs.models.jobs import Job
 from handoffs.models.ledger import Event, StoredReply
@@ -12,6 +12,7 @@ from handoffs.models.standing import StandingRule
 from handoffs.models.tasks import Task
 
 __all__ = [
+    "Dispatch",
     "Endpoint",
     "Event",
     "Handoff",

@@ -7,6 +7,7 @@ class Job(models.Model):
     """Follow-up work, saved with the write that called for it. The broker only hurries it along."""
 
     PREPARE_HANDOFF = "prepare_handoff"
+    A2A = "a2a"
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=32)

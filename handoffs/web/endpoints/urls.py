@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from handoffs.web.endpoints import views
+
+urlpatterns = [
+    path("projects/<int:project>/endpoints/", views.page, name="endpoints"),
+    path("projects/<int:project>/endpoints/<str:name>/", views.edit, name="endpoint"),
+    path("projects/<int:project>/endpoints/<str:name>/remove/", views.remove, name="endpoint-remove"),
+]

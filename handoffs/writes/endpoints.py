@@ -1,0 +1,52 @@
+"""A project's A2A endpoints. They belong to no task, so neither address nor token is in any ledger."""
+
+from django.utils import timezone
+
+from handoffs.models import Endpoint, Job
+from handoffs.reads import endpoints
+from handoffs.reads.actors import Actor
+from handoffs.reads.endpoints import name_key
+from handoffs.rules import access
+from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.writes import dispatches
+from handoffs.writes.ledger import lock_project, together
+from handoffs.writes.people import valid_name
+from handoffs.writes.schemas.endpoints import NewEndpoint
+
+MOST_ENDPOINTS = 100
+
+
+def register(actor: Actor, name: str, new: NewEndpoint) -> tuple[Endpoint, bool]:
+    """Also says whether the name is new. A token never follows its endpoint to another address."""
+    actor.require(access.REGISTER_ENDPOINTS)
+    name = valid_name(name, "name")
+    if not name_key(name):
+        raise Invalid({"name": "Use at least one letter or digit."})
+    with together():
+        project = lock_project(actor)
+        old = endpoints.named(project.pk, name)
+        if old is None and endpoints.current(project.pk).count() >= MOST_ENDPOINTS:
+            raise Refusal("too_large", f"A project is limited to {MOST_ENDPOINTS} endpoints. Remove one.")
+        if old and old.url != new.url:
+            Endpoint.objects.filter(pk=old.pk).update(current=False)
+            dispatches.forget_token(old)
+        endpoint = old if old and old.url == new.url else Endpoint(project=project, key=name_key(name), url=new.url)
+        if "token" in new.model_fields_set:
+            endpoint.token = new.token or ""
+        endpoint.name, endpoint.author, endpoint.updated_at = name, actor.name, timezone.now()
+        endpoint.save()
+    return endpoint, old is None
+
+
+def remove(actor: Actor, name: str) -> Endpoint:
+    """The job of each open delegation then fails it, and cancels what was sent."""
+    actor.require(access.REGISTER_ENDPOINTS)
+    with together():
+        project = lock_project(actor)
+        endpoint = endpoints.get_endpoint(project.pk, name)
+        addresses = list(project.endpoints.filter(key=endpoint.key, removed=False))
+        project.endpoints.filter(key=endpoint.key).update(current=False, removed=True)
+        for address in addresses:
+            dispatches.forget_token(address)
+    Job.objects.filter(kind=Job.A2A, task__dispatch__endpoint__in=addresses).update(run_at=timezone.now())
+    return endpoint
