@@ -5,7 +5,7 @@ from handoffs.api import replies
 from handoffs.api.calls import Request, answer, caller, no_body
 from handoffs.api.replies import gives
 from handoffs.writes import actions, receipts
-from handoffs.writes.schemas.actions import ActionRequest, Receipt
+from handoffs.writes.schemas.actions import ActionRequest, Doubt, Receipt
 
 router = Router(tags=["actions"])
 _ONE = "/tasks/{task}/actions/{ref}"
@@ -32,3 +32,9 @@ def decline_action(request: Request, task: str, ref: str) -> HttpResponse:
 @router.post(f"{_ONE}/receipts", response=gives(replies.RecordState, 201))
 def add_receipt(request: Request, task: str, ref: str, body: Receipt) -> HttpResponse:
     return answer(request, receipts.add(caller(request), task, ref, body))
+
+
+@router.post(f"{_ONE}/unknown", response=gives(replies.RecordState))
+def give_up_on_receipt(request: Request, task: str, ref: str, body: Doubt) -> HttpResponse:
+    """For a command that was cut short, or ended in a way that proves nothing."""
+    return answer(request, receipts.give_up(caller(request), task, ref, body))

@@ -87,7 +87,7 @@ def caller(request: Request) -> Caller:
 def read_task(request: Request, key: str) -> Task:
     if request.headers.get("Handoffs-Run"):
         presence.renew_lease(caller(request), key)
-    return tasks.get_task([request.auth.project_id], key)
+    return tasks.get_task_for(request.auth, key)
 
 
 def renew_after_refusal(request: Any) -> None:

@@ -26,6 +26,7 @@ def who_am_i(request: Request) -> HttpResponse:
 
 @router.get("/project", response=gives(replies.Project))
 def get_project(request: Request) -> HttpResponse:
+    request.auth.require_whole_project()
     project = project_of(request.auth)
     return respond(request, {name: getattr(project, name) for name in ("name", "review", "allow", "forbid", "budget")})
 
@@ -43,6 +44,7 @@ def _rule(rule: StandingRule) -> dict[str, Any]:
 
 @router.get("/project/rules", response=gives(replies.Listing[replies.StandingRule]))
 def list_standing_rules(request: Request, page: Query[Page]) -> HttpResponse:
+    request.auth.require_whole_project()
     rules = project_of(request.auth).standing_rules.all()
     return respond(request, listing(rules, page, lambda rows: map(_rule, rows)))
 

@@ -10,6 +10,7 @@ from handoffs.api.calls import Request, answer, caller, no_body, read_task, resp
 from handoffs.api.lists import Page, listing
 from handoffs.api.replies import gives
 from handoffs.models import Record
+from handoffs.reads import delegations
 from handoffs.reads import records as reading
 from handoffs.rules.kinds import Kind, Relation, Status
 from handoffs.rules.times import stamp
@@ -27,11 +28,14 @@ from handoffs.writes.schemas.records import (
 
 router = Router(tags=["records"])
 _ONE = "/tasks/{task}/records/{ref}"
+# For the handover, which must not load the whole of what they repeat.
+_INTERNAL = frozenset({"known", "summary", "memory", "cut"})
 _STATE = gives(replies.RecordState)
 
 
 def _records(rows: list[Record]) -> Iterator[dict[str, Any]]:
     links, now = reading.links_of(rows), timezone.now()
+    completions = delegations.completions_for(rows)
     for record in rows:
         yield {
             "ref": record.ref,
@@ -50,10 +54,29 @@ def _records(rows: list[Record]) -> Iterator[dict[str, Any]]:
             **{
                 name: [] if name in list(Relation) else None for name in ["depends_on", *FIELDS_OF.get(record.kind, ())]
             },
-            **record.fields,
-            **({"output": record.output} if record.kind == Kind.CHECK else {}),
+            **{name: value for name, value in record.fields.items() if name not in _INTERNAL},
+            **_bulk(record, completions),
             **links.get(record.pk, {}),
         }
+
+
+def _bulk(record: Record, completions: dict[str, list[Record]]) -> dict[str, Any]:
+    """What is kept apart from the fields, so that no handover loads it."""
+    match record.kind:
+        case Kind.CHECK:
+            return {"output": record.output}
+        case Kind.SNAPSHOT:
+            return {"text": record.output}
+        case Kind.ASK:
+            return {"ask": delegations.content_of(record)}
+        case Kind.COMPLETION:
+            return {"result": delegations.content_of(record)}
+        case Kind.DELEGATION:
+            sent = {one.ref: one for one in completions.get(record.fields["task"], ())}
+            named = {"result": record.fields.get("completion"), "late_result": record.fields.get("late")}
+            results = {name: delegations.content_of(sent[ref]) for name, ref in named.items() if ref in sent}
+            return {"ask": delegations.content_of(record), "result": None, **results}
+    return {}
 
 
 @router.post("/tasks/{task}/records", response=gives(replies.RecordState | replies.Refs, 201))

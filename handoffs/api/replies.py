@@ -82,6 +82,9 @@ class Task(CreatedTask):
     repository: str | None
     check: dict[str, str] | None
     url: str
+    parent: str | None = None
+    deadline: str | None = None
+    ask: dict[str, Any] | None = None
     ready_roles: list[str] | None = None
 
 
@@ -180,6 +183,38 @@ class RecordState(Status):
 class Action(RecordState):
     go: bool
     receipt: dict[str, Any] | None = None
+
+
+class Delegated(Shape):
+    ref: str
+    task: str
+    go: bool
+
+
+class FannedOut(Shape):
+    items: list[Delegated]
+
+
+class Addressed(Shape):
+    task: str
+    text: str
+    to: str
+    deadline: str
+    type: str | None = None
+
+
+class Taken(Shape):
+    token: str
+
+
+class Ref(Shape):
+    ref: str
+
+
+class Drift(Shape):
+    added: list[str]
+    removed: list[str]
+    records: list[str]
 
 
 class Refs(Shape):

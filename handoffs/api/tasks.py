@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django.http import HttpResponse
@@ -9,9 +10,9 @@ from handoffs.api.calls import Request, absolute, answer, caller, no_body, read_
 from handoffs.api.lists import Page, listing
 from handoffs.api.replies import gives
 from handoffs.models import Event, Task
-from handoffs.reads import readiness, search
+from handoffs.reads import delegations, readiness, search, trees
 from handoffs.reads import revisions as history
-from handoffs.reads.tasks import tasks_in
+from handoffs.reads.tasks import as_it_stands
 from handoffs.rules import access
 from handoffs.rules.refusals import Invalid
 from handoffs.rules.states import TaskState
@@ -24,14 +25,20 @@ from handoffs.writes.schemas.tasks import Import, NewTask, Reason, Revision, Tas
 router = Router(tags=["tasks"])
 
 
-def _task(request: Request, task: Task) -> dict[str, Any]:
+def _tasks(request: Request, found: list[Task]) -> list[dict[str, Any]]:
+    above = trees.ancestors_of(found)
+    return [_task(request, as_it_stands(task), [above[key] for key in task.ancestors]) for task in found]
+
+
+def _task(request: Request, task: Task, above: list[Task]) -> dict[str, Any]:
+    delegated = {"parent": task.ancestors[-1], "deadline": stamp(task.deadline)} if task.deadline else {}
     return {
         "id": task.key,
         "title": task.title,
         "state": task.state,
         "revision": task.revision,
         "budget": task.budget,
-        "budget_left": task.budget_left,
+        "budget_left": trees.budget_left(task, above),
         "stall": task.stall,
         "review": task.policy,
         "handover_tokens": task.handover_tokens,
@@ -39,6 +46,7 @@ def _task(request: Request, task: Task) -> dict[str, Any]:
         "repository": task.repository or None,
         "check": task.agreed_check or None,
         "url": absolute(request, task.get_absolute_url()),
+        **delegated,
     }
 
 
@@ -78,25 +86,30 @@ def list_tasks(
 
     A runner adds `waiting`, and its `repository` if it has one, so that reviewers know who is listening.
     """
-    found = tasks_in([request.auth.project_id])
+    found = delegations.listed_for(request.auth)
     found = found.filter(state=state) if state else found
     if not ready:
-        return respond(request, listing(found, page, lambda rows: (_task(request, task) for task in rows)))
-    if waiting and request.auth.may(access.RUN):
+        return respond(request, listing(found, page, partial(_tasks, request)))
+    if waiting and request.auth.may(access.RUN) and request.auth.reach is None:
         presence.note_listener(request.auth, repository=storable(repository)[:128])
-    now, roles = timezone.now(), dict[int, list[str]]()
+    now, roles = timezone.now(), dict[str, list[str]]()
     body = listing(
-        readiness.maybe_ready(found),
+        readiness.maybe_ready(found.exclude(delegations.meant_for_others(request.auth)), now),
         page,
-        lambda rows: (_task(request, task) | {"ready_roles": roles[task.pk]} for task in rows),
-        keep=lambda task: roles.setdefault(task.pk, readiness.ready_roles(task, now)),
+        lambda rows: (shown | {"ready_roles": roles[shown["id"]]} for shown in _tasks(request, rows)),
+        keep=lambda task: roles.setdefault(task.key, readiness.ready_roles(task, now)),
     )
     return respond(request, body)
 
 
 @router.get("/tasks/{task}", response=gives(replies.Task))
 def get_task(request: Request, task: str) -> HttpResponse:
-    return respond(request, _task(request, read_task(request, task)))
+    """A child's reply has its `ask` too."""
+    found = read_task(request, task)
+    (body,) = _tasks(request, [found])
+    return respond(
+        request, body | ({"ask": delegations.content_of(delegations.ask_of(found))} if found.parent_id else {})
+    )
 
 
 @router.patch("/tasks/{task}", response=gives(replies.TaskId))

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django.db import models
@@ -5,6 +6,7 @@ from django.db import models
 from handoffs.models.people import Project
 from handoffs.rules import budget, stalls
 from handoffs.rules.handover import DEFAULT_TOKENS
+from handoffs.rules.kinds import Kind
 from handoffs.rules.states import TaskState
 
 _DELEGATED = models.Q(parent__isnull=False)
@@ -84,12 +86,28 @@ class Task(models.Model):
         return int(self.counters.get("run", 0))
 
     @property
+    def has_delegated(self) -> bool:
+        return Kind.DELEGATION in self.counters
+
+    @property
     def budget_left(self) -> dict[str, float]:
-        return budget.left(self.budget, self.spent)
+        """`reads.trees.budget_left` is exact for a child, whose ancestors may have less left than it has."""
+        return budget.left(self.budget, self.spent) | {unit: 0 for unit in budget.UNITS if unit in self.spent_above}
 
     @property
     def exhausted(self) -> list[str]:
-        return budget.exhausted(self.budget, self.spent)
+        return budget.exhausted(self.budget_left)
+
+    @property
+    def clock_ran_out(self) -> bool:
+        return self.clock_out or budget.STEP_CLOCK in self.spent_above
+
+    @property
+    def limits_reached(self) -> list[str]:
+        return [*self.exhausted, *([budget.STEP_CLOCK] if self.clock_ran_out else [])]
+
+    def is_overdue(self, now: datetime) -> bool:
+        return self.state == TaskState.ACTIVE and self.deadline is not None and self.deadline <= now
 
     @property
     def stall(self) -> dict[str, Any] | None:

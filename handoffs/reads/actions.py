@@ -4,29 +4,35 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 
 from handoffs.models import Record, Task
-from handoffs.reads import records
+from handoffs.reads import records, trees
 from handoffs.rules.actions import DISPUTED, IN_FLIGHT, permission_for
 from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import Kind, Status
-from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import TaskState
 
 _DISPUTED = Q(status=Status.CONFIRMED, problem=DISPUTED)
 
 
 def get_action(task: Task, ref: str) -> Record:
-    action = records.get_record(task, ref)
-    if action.kind != Kind.ACTION:
-        raise Refusal("wrong_state", f"{action.ref} is not an action. `handoffs records --kind action` lists them.")
-    return action
+    return records.get_of_kind(task, ref, Kind.ACTION)
 
 
 def with_status(task: Task, *statuses: Status) -> QuerySet[Record]:
     return records.live_of(task, Kind.ACTION).filter(status__in=statuses)
 
 
-def unsettled(task: Task) -> QuerySet[Record]:
-    return records.live_of(task, Kind.ACTION).filter(Q(status__in=IN_FLIGHT) | _DISPUTED)
+def in_tree(task: Task) -> QuerySet[Record]:
+    """Handing a deed to another agent does not make it a new deed."""
+    if trees.stands_alone(task):
+        return records.live_of(task, Kind.ACTION)
+    found = Record.objects.filter(task__in=trees.whole_tree(task), live=True, kind=Kind.ACTION)
+    return found.select_related("task").defer("output").order_by("pk")
+
+
+def unsettled(task: Task) -> list[Record]:
+    """Its own, and those of the tasks below it."""
+    found = in_tree(task).filter(Q(status__in=IN_FLIGHT) | _DISPUTED)
+    return [action for action in found if task.key in (action.task.key, *action.task.ancestors)]
 
 
 def permission(task: Task, verb: str, now: datetime) -> Fact | None:

@@ -15,6 +15,8 @@ class Actor:
     project_id: int = 0
     roles: frozenset[str] = frozenset()
     credential: str = ""  # what idempotency keys are scoped to
+    token_id: int | None = None
+    reach: str | None = None  # the one task of a delegate's token, or empty if it only takes work. None: every task.
 
     @property
     def is_person(self) -> bool:
@@ -26,6 +28,10 @@ class Actor:
     def require(self, right: Right) -> None:
         if not self.may(right):
             raise Refusal("forbidden", right.denial)
+
+    def require_whole_project(self) -> None:
+        if self.reach is not None:
+            raise Refusal("forbidden", "A delegate's token reaches only the work that was addressed to it.")
 
 
 SERVER = Actor("Handoffs", Event.By.SERVER)
@@ -42,7 +48,9 @@ def actor_of_token(secret: str) -> Actor | None:
         return None
     token = found[0]
     if token.person_id is None:
-        return Actor(token.name, Event.By.AGENT, token.project_id, frozenset({Role.AGENT}), f"token:{token.pk}")
+        reach = token.task.key if token.task else "" if token.delegate_only else None
+        roles = frozenset({Role.AGENT})
+        return Actor(token.name, Event.By.AGENT, token.project_id, roles, f"token:{token.pk}", token.pk, reach)
     still_holds_role = Membership.objects.filter(
         project_id=token.project_id, person_id=token.person_id, person__is_active=True, role=token.role
     ).exists()

@@ -6,7 +6,7 @@ from typing import Literal
 from handoffs.formats.spreadsheets import to_csv, to_xlsx
 from handoffs.models import Task
 from handoffs.reads import records
-from handoffs.reads.snapshot import prefer_index_scans, snapshot
+from handoffs.reads.isolation import one_moment, prefer_index_scans
 from handoffs.rules.comparison import Comparison, compare, may_carry_a_guess
 from handoffs.rules.comparison_table import table_of
 from handoffs.rules.kinds import Kind, Status
@@ -19,7 +19,7 @@ def has_rules(task: Task) -> bool:
 
 
 def comparison_of(task: Task, now: datetime) -> Comparison:
-    with snapshot():
+    with one_moment():
         prefer_index_scans()
         facts = records.facts_with_cited(task, records.live_of(task, Kind.CRITERION, Kind.CLAIM), now)
         if may_carry_a_guess(facts):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.db.models import F, Q, QuerySet
 
 from handoffs.models import Link, Task
+from handoffs.reads.isolation import prefer_index_scans
 from handoffs.reads.records import portions
-from handoffs.reads.snapshot import prefer_index_scans
 from handoffs.rules.dependencies import HARMLESS_TO_RETIRE, RESTS_ON, SELF_REPORTING, Edge, reach, trouble
 from handoffs.rules.kinds import RETIRED, Relation
 

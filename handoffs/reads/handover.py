@@ -8,7 +8,7 @@ from datetime import datetime
 from handoffs.models import Task
 from handoffs.reads import records
 from handoffs.reads.handoffs import last_approved
-from handoffs.reads.snapshot import prefer_index_scans, snapshot
+from handoffs.reads.isolation import one_moment, prefer_index_scans
 from handoffs.rules import workspaces
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.findings import Circumstances, Finding, find
@@ -40,7 +40,7 @@ def present(task: Task, role: str, now: datetime) -> Present:
     """For a reader that holds no lock on the task."""
     if known := _recall(task, role, now):
         return known
-    with snapshot():
+    with one_moment():
         return present_under_lock(Task.objects.get(pk=task.pk), role, now)
 
 

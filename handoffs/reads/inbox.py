@@ -69,13 +69,21 @@ def for_people(actors: Mapping[int, Actor], now: datetime) -> Iterator[Item]:
     for task in _with_result_waiting(projects)[:MOST_OF_EACH]:
         why = "The result is out of date" if getattr(task, "outdated", False) else "The result is ready"
         yield Item(turn(task, access.ACCEPT), task, why, task.get_absolute_url(), task.updated_at)
+    for task in (
+        tasks_in(projects).filter(decision_waits=True, state=TaskState.ACTIVE).order_by("updated_at")[:MOST_OF_EACH]
+    ):
+        why = "All the work that it delegated has ended: decide how it goes on"
+        yield Item(turn(task, access.ACCEPT), task, why, f"{task.get_absolute_url()}delegations/", task.updated_at)
+    for task in _out_of_steps(projects)[:MOST_OF_EACH]:
+        why, ref = "A step clock has run out, so the agent may not act", getattr(task, "snapshot", "")
+        yield Item(Turn.YOURS, task, why, f"{task.get_absolute_url()}snapshots/{ref}/", task.updated_at)
     for task in _between_runs(projects)[:MOST_OF_EACH]:
         url = task.get_absolute_url()
         if task.exhausted:
             yield Item(
                 turn(task, access.REVISE), task, "The budget is spent, so no run can start", url, task.updated_at
             )
-        elif not (task.unseen_by or task.result_waits):
+        elif not (task.unseen_by or task.result_waits or task.decision_waits or getattr(task, "delegating", False)):
             why = "The last run has ended: ask for another, or finish the task"
             yield Item(Turn.YOURS, task, why, url, task.updated_at, getattr(task, "last_words", None) or "")
     quiet = _unended(projects).filter(lease_ends__lt=now).filter(~_has_pending(OuterRef("task")))
@@ -103,7 +111,10 @@ def _for_agents(projects: list[int], now: datetime) -> Iterator[Item]:
         yield Item(Turn.AGENTS, run.task, f"{run} is at work", run.task.get_absolute_url(), run.started_at)
     unstarted = tasks_in(projects).filter(state=TaskState.ACTIVE).exclude(counters__has_key="handoff")
     for task in unstarted.order_by("created_at")[:MOST_OF_EACH]:
-        yield Item(Turn.AGENTS, task, "Waiting for its first run", task.get_absolute_url(), task.created_at)
+        why = "Waiting for its first run"
+        if task.parent_id:
+            why = "With an agent elsewhere" if task.remote else "Waiting for its delegate to take it"
+        yield Item(Turn.AGENTS, task, why, task.get_absolute_url(), task.created_at)
 
 
 def _handoffs(projects: list[int], status: HandoffStatus) -> QuerySet[Handoff]:
@@ -129,9 +140,16 @@ def _between_runs(projects: list[int]) -> QuerySet[Task]:
         tasks_in(projects)
         .filter(state=TaskState.ACTIVE, counters__has_key="handoff", jobs=None)
         .filter(~_has_pending(OuterRef("pk")), ~Exists(runs.filter(ended_at=None)))
+        .annotate(delegating=Exists(Task.objects.filter(parent=OuterRef("pk"), state=TaskState.ACTIVE)))
         .annotate(last_words=Subquery(runs.order_by("-number").values("end_reason")[:1]))
         .order_by("updated_at")
     )
+
+
+def _out_of_steps(projects: list[int]) -> QuerySet[Task]:
+    run_out = Record.objects.filter(task=OuterRef("pk"), live=True, kind=Kind.SNAPSHOT, status=Status.EXPIRED)
+    held = tasks_in(projects).filter(clock_out=True, state=TaskState.ACTIVE)
+    return held.annotate(snapshot=Subquery(run_out.order_by("pk").values("ref")[:1])).order_by("updated_at")
 
 
 def _with_result_waiting(projects: list[int]) -> QuerySet[Task]:

@@ -21,6 +21,11 @@ TASK_SETTINGS = (
     "agreed_check",
     "budget",
     "repository",
+    "ancestors",
+    "delegation",
+    "delegate",
+    "remote",
+    "deadline",
 )
 _RECORD_COLUMNS = tuple(
     field.attname for field in Record._meta.fields if field.name not in ("id", "task", "run", "live")

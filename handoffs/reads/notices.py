@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from handoffs.models import Event, Handoff, Record, Run, Task
+from handoffs.reads import trees
 from handoffs.reads.handover import present_under_lock
 from handoffs.rules import budget, workspaces
 from handoffs.rules.facts import applies_to
@@ -27,8 +28,10 @@ def at_start(
 ) -> list[str]:
     task = handoff.task
     told = [_REPAIR] if handoff.repair else []
-    if task.budget:
-        told.append(f"Budget left: {budget.describe(task.budget_left)}.")
+    if left := trees.budget_left(task):
+        told.append(f"Budget left: {budget.describe(left)}.")
+    if budget.STEP_CLOCK in task.spent_above:
+        told.append("A step clock of the task that delegated this one has run out, so no action is allowed.")
     if newer := unshown_news(handoff.frozen, present_under_lock(task, handoff.role, now).handover):
         told.append(f"Written after this handoff, and not reviewed: {_some(newer)}. To read one: handoffs show REF.")
     saved = handoff.workspace

@@ -20,8 +20,8 @@ def bring_up_to_date(handoff: Handoff, now: datetime) -> Handoff:
     return handoff
 
 
-def maybe_ready(tasks: QuerySet[Task]) -> QuerySet[Task]:
-    return tasks.filter(state=TaskState.ACTIVE).exclude(unseen_by=[])
+def maybe_ready(tasks: QuerySet[Task], now: datetime) -> QuerySet[Task]:
+    return tasks.filter(state=TaskState.ACTIVE, remote=False).exclude(unseen_by=[]).exclude(deadline__lte=now)
 
 
 def wants_a_run(task: Task, role: str) -> bool:

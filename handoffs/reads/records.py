@@ -23,6 +23,14 @@ def get_record(task: Task, ref: str) -> Record:
     return record
 
 
+def get_of_kind(task: Task, ref: str, kind: Kind) -> Record:
+    record = get_record(task, ref)
+    if record.kind != kind:
+        name = f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}"
+        raise Refusal("wrong_state", f"{record.ref} is not {name}. `handoffs records --kind {kind}` lists them.")
+    return record
+
+
 def portions(keys: Iterable[T]) -> Iterator[list[T]]:
     remaining = iter(keys)
     while some := list(islice(remaining, _KEYS_PER_QUERY)):

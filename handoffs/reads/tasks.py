@@ -1,13 +1,23 @@
 from collections.abc import Collection
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from handoffs.models import Task
+from handoffs.reads.actors import SERVER, Actor
 from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.rules.states import TaskState
 
 
 def tasks_in(project_ids: Collection[int]) -> QuerySet[Task]:
     return Task.objects.filter(project_id__in=project_ids).select_related("project")
+
+
+def reached_by(actor: Actor) -> QuerySet[Task]:
+    if actor is SERVER:
+        return Task.objects.select_related("project")
+    tasks = tasks_in([actor.project_id])
+    return tasks if actor.reach is None else tasks.filter(key=actor.reach)
 
 
 def one_of(tasks: QuerySet[Task], key: str) -> Task:
@@ -19,7 +29,18 @@ def one_of(tasks: QuerySet[Task], key: str) -> Task:
 
 
 def get_task(project_ids: Collection[int], key: str) -> Task:
-    return one_of(tasks_in(project_ids), key)
+    return as_it_stands(one_of(tasks_in(project_ids), key))
+
+
+def get_task_for(actor: Actor, key: str) -> Task:
+    return as_it_stands(one_of(reached_by(actor), key))
+
+
+def as_it_stands(task: Task) -> Task:
+    """Shows a child as stopped once its deadline has passed, though no job has stored that. Saves nothing."""
+    if task.is_overdue(timezone.now()):
+        task.state = TaskState.STOPPED
+    return task
 
 
 def declared_role(task: Task, role: str | None, field: str = "role") -> str:

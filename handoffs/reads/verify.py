@@ -9,8 +9,9 @@ from typing import Any
 from django.db.models import Count, Sum
 
 from handoffs.models import Event, Link, Step, Task
+from handoffs.reads import trees
+from handoffs.reads.isolation import one_moment
 from handoffs.reads.ledger import handoff_seal, record_content, run_seal, steps_digest, task_content, text_digest
-from handoffs.reads.snapshot import snapshot
 from handoffs.reads.sources import stored_bytes
 from handoffs.rules.chain import content_digest, event_hash
 from handoffs.rules.kinds import RETIRED, Kind
@@ -57,7 +58,7 @@ def verify_all() -> Iterator[Verdict]:
 
 
 def verify(task_pk: int) -> Verdict:
-    with snapshot():
+    with one_moment():
         task = Task.objects.get(pk=task_pk)
         replay = _Replay()
         broken = _walk_chain(task, replay)
@@ -119,8 +120,9 @@ def _compare_runs(task: Task, replay: _Replay) -> Iterator[str]:
         if run_seal(run) != replay.runs.pop(run.key, None) or run.step_count != logged_steps[run.key]:
             yield f"Run {run.key} differs from the ledger."
     yield from (f"Run {key} is missing." for key in replay.runs)
-    taken = Step.objects.filter(run__task=task).aggregate(steps=Count("pk"), tokens=Sum("tokens"), cost=Sum("cost"))
-    if taken["steps"] > logged_steps.total():
+    charged = Step.objects.filter(run__task__in=trees.with_descendants(task))
+    taken = charged.aggregate(steps=Count("pk"), tokens=Sum("tokens"), cost=Sum("cost"))
+    if Step.objects.filter(run__task=task).count() > logged_steps.total():
         yield "There are steps that the ledger does not hold."
     elif not all(math.isclose(task.spent.get(unit, 0), amount or 0) for unit, amount in taken.items()):
         yield "What the task has spent differs from its steps."

@@ -10,13 +10,25 @@ from handoffs.rules.kinds import Kind, Status
 IN_FLIGHT = frozenset({Status.ISSUED, Status.UNKNOWN})
 UNDER_WAY = frozenset({Status.AWAITING_APPROVAL, Status.APPROVED, *IN_FLIGHT})
 DISPUTED = "Its receipts disagree."
+FORBIDDEN = "Its verb is forbidden."
+# Marks an approval that came from allowing the verb for the whole task, and goes if that does.
+WITH_ITS_VERB = "approved_with_verb"
 
 
 def permission_for(verb: str, permissions: Iterable[Fact]) -> Fact | None:
     """The one in force that decides. Forbidding wins, however narrowly something else allows."""
     in_force = (fact for fact in permissions if fact.status == Status.CURRENT)
-    covering = [fact for fact in in_force if fnmatchcase(verb.casefold(), fact.fields["verb"].casefold())]
+    covering = [fact for fact in in_force if covers(fact.fields["verb"], verb)]
     return min(covering, key=lambda fact: fact.fields["effect"] != "forbid", default=None)
+
+
+def covers(pattern: str, other: str) -> bool:
+    """Whether a permission's verb takes in a verb, or all that another pattern does: only a `*` matches a `*`."""
+    return fnmatchcase(other.casefold(), pattern.casefold())
+
+
+def without_approval(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name not in ("approved_by", WITH_ITS_VERB)}
 
 
 def unsettled(fact: Fact) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 UNITS = ("steps", "minutes", "tokens", "cost")
+# Stands beside the units where a task says which limits it has reached.
+STEP_CLOCK = "step clock"
 # A longer silence is a closed laptop or a lunch, not work.
 LONGEST_COUNTED_GAP = timedelta(minutes=5)
 
@@ -16,8 +18,13 @@ def left(budget: Mapping[str, float], spent: Mapping[str, float]) -> dict[str, f
     return {unit: max(0, round(budget[unit] - spent.get(unit, 0), 6)) for unit in UNITS if unit in budget}
 
 
-def exhausted(budget: Mapping[str, float], spent: Mapping[str, float]) -> list[str]:
-    return [unit for unit, amount in left(budget, spent).items() if amount <= 0]
+def exhausted(remaining: Mapping[str, float]) -> list[str]:
+    return [unit for unit in UNITS if remaining.get(unit, 1) <= 0]
+
+
+def share(wanted: Mapping[str, float], available: Mapping[str, float]) -> dict[str, float]:
+    """What was asked for, but no more than there is. A unit that is not named gets all that is left of it."""
+    return {unit: min(caps) for unit in UNITS if (caps := [c[unit] for c in (wanted, available) if unit in c])}
 
 
 def figure(amount: float) -> str:

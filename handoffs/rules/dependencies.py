@@ -10,7 +10,9 @@ from handoffs.rules.kinds import MISSING, RETIRED, Basis, Kind, Relation, Status
 T = TypeVar("T")
 RESTS_ON = (Relation.DEPENDS_ON, Relation.CITES, Relation.NEEDS)
 # Putting these away says nothing against what was built on them.
-HARMLESS_TO_RETIRE = frozenset({Kind.WORK, Kind.NEXT_CHECK, Kind.QUESTION, Kind.REQUEST})
+HARMLESS_TO_RETIRE = frozenset(
+    {Kind.WORK, Kind.NEXT_CHECK, Kind.QUESTION, Kind.REQUEST, Kind.DELEGATION, Kind.SNAPSHOT, Kind.RECOVERY}
+)
 # These are flagged or reopened when something under them falls. Any other kind shows nothing, and passes it on.
 SELF_REPORTING = frozenset({Kind.CLAIM, Kind.WORK})
 _TROUBLE: dict[str, str] = {

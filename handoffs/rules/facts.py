@@ -57,6 +57,7 @@ class Brief:
     role_paths: Sequence[str] = ()
     budget: Mapping[str, float] = field(default_factory=dict)
     check_command: str = ""
+    whole_snapshots: bool = False  # whether a recovery's line holds its snapshot, or the command that fetches it
 
     def own(self) -> list[Fact]:
         return [fact for fact in self.facts.values() if fact.live and applies_to(fact.roles, self.role)]

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict
 
 from handoffs.rules.actions import DISPUTED
 from handoffs.rules.comparison import compare
+from handoffs.rules.delegations import Sending
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.handover import MAX_BYTES, Handover, count_by_kind
 from handoffs.rules.kinds import MISSING, Kind, Relation, Status, kind_name
@@ -20,6 +21,7 @@ _MOST_SERIOUS_FIRST = (
     "requirement_removed",
     "hidden_text",
     "unknown_action",
+    "failed_delegation",
     "budget_spent",
     "stale_result",
     "no_eligible_candidate",
@@ -147,6 +149,11 @@ def _about_record(fact: Fact, brief: Brief, circumstances: Circumstances) -> Ite
         yield _finding(
             "unknown_action", fact.ref, f"{_quoted(fact)}: {fact.problem or 'No receipt says how it came out.'}"
         )
+    elif fact.kind == Kind.DELEGATION:
+        yield from _about_delegation(fact)
+    elif fact.kind == Kind.SNAPSHOT and fact.status == Status.EXPIRED:
+        text = f"The agent gave itself {fact.fields['max_steps']:,} steps for a risky part, and has used them up."
+        yield _finding("budget_spent", fact.ref, text)
     elif fact.status in _CODES and fact.kind != Kind.SOURCE:
         document = f" ({one_line(fact.fields['source'])})" if fact.fields.get("source") else ""
         yield _finding(_CODES[fact.status], fact.ref, f"{_quoted(fact)}{document}: {fact.problem}")
@@ -164,6 +171,14 @@ def _about_record(fact: Fact, brief: Brief, circumstances: Circumstances) -> Ite
             yield _finding("untested_hypothesis", fact.ref, f"{_quoted(fact)} has no evidence{survived}.")
     elif fact.suggested and (repeat := _why_it_repeats(fact, brief, circumstances)):
         yield _finding("repeats_failed_attempt", fact.ref, f"{_quoted(fact)} {repeat}.")
+
+
+def _about_delegation(fact: Fact) -> Iterator[Finding]:
+    if fact.status in (Status.FAILED, Status.EXPIRED):
+        why = "No answer came by its deadline." if fact.status == Status.EXPIRED else "The delegate reported a failure."
+        yield _finding("failed_delegation", fact.ref, f"{_quoted(fact)}: {fact.problem or why}")
+    if fact.fields.get("sending") == Sending.UNKNOWN:
+        yield _finding("unknown_action", fact.ref, f"{_quoted(fact)}: Nobody knows whether it reached the delegate.")
 
 
 def _texts_in(value: object) -> Iterator[str]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate
 
@@ -56,6 +56,15 @@ def digest_of(text: str) -> str:
 
 
 def compose(brief: Brief) -> Handover:
+    """A recovery's snapshot is shown whole if that costs no other record its place."""
+    plain = _compose(brief)
+    if plain.left_out or not plain.fits or not any(entry.fact.fields.get("memory") for entry in plain.shown):
+        return plain
+    whole = _compose(replace(brief, whole_snapshots=True))
+    return whole if whole.fits and not whole.left_out else plain
+
+
+def _compose(brief: Brief) -> Handover:
     entries = sorted(entries_of(brief), key=_place)
     ruler = Ruler(brief.facts)
     lines = partial(_lines, brief, _fields_line(brief))

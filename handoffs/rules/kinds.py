@@ -6,10 +6,15 @@ from enum import StrEnum
 
 class Kind(StrEnum):
     GOAL = "goal"
+    ASK = "ask"
     CRITERION = "criterion"
     CONSTRAINT = "constraint"
     PERMISSION = "permission"
     ACTION = "action"
+    DELEGATION = "delegation"
+    COMPLETION = "completion"
+    RECOVERY = "recovery"
+    SNAPSHOT = "snapshot"
     REQUEST = "request"
     QUESTION = "question"
     NEXT_CHECK = "next_check"
@@ -49,6 +54,9 @@ class Status(StrEnum):
     ISSUED = "issued"
     UNKNOWN = "unknown"
     FAILED = "failed"
+    COMPLETED = "completed"
+    CANCELLED = "cancelled"
+    RELEASED = "released"
     REJECTED = "rejected"
     SUPERSEDED = "superseded"
     CLOSED = "closed"
@@ -76,7 +84,13 @@ REQUIREMENTS = frozenset({Kind.GOAL, Kind.CRITERION, Kind.CONSTRAINT, Kind.PERMI
 # What a result answers to, unless it lists what it rests on.
 TERMS = REQUIREMENTS - {Kind.PERMISSION}
 # A guess, a plan or a wish proves nothing, so none can be cited for or against anything.
-NOT_EVIDENCE = frozenset({Kind.HYPOTHESIS, Kind.NEXT_CHECK, Kind.REQUEST, *REQUIREMENTS})
+NOT_EVIDENCE = frozenset(
+    {Kind.HYPOTHESIS, Kind.NEXT_CHECK, Kind.REQUEST, Kind.ASK, Kind.SNAPSHOT, Kind.RECOVERY, *REQUIREMENTS}
+)
+# These have routes of their own, and stay as they were sent.
+SENT_APART = frozenset(
+    {Kind.SOURCE, Kind.REQUEST, Kind.ACTION, Kind.DELEGATION, Kind.ASK, Kind.COMPLETION, Kind.SNAPSHOT, Kind.RECOVERY}
+)
 RETIRED = frozenset({Status.SUPERSEDED, Status.CLOSED, Status.REJECTED})
 # Of a source, or of a claim that cites it.
 MISSING = frozenset({Status.WITHDRAWN, Status.MISSING_SOURCE})
@@ -88,6 +102,11 @@ PREFIXES: dict[str, str] = {
     Kind.CONSTRAINT: "C",
     Kind.PERMISSION: "P",
     Kind.ACTION: "A",
+    Kind.DELEGATION: "T",
+    Kind.ASK: "I",
+    Kind.COMPLETION: "E",
+    Kind.SNAPSHOT: "Z",
+    Kind.RECOVERY: "V",
     Kind.REQUEST: "U",
     Kind.QUESTION: "Q",
     Kind.NEXT_CHECK: "N",
@@ -109,7 +128,7 @@ _NEWS: dict[str, str] = {
     Status.NEEDS_REVIEW: "now needs a review",
     Status.MISSING_SOURCE: "now has no readable source",
 }
-_PLURALS: dict[str, str] = {Kind.CRITERION: "criteria", Kind.HYPOTHESIS: "hypotheses"}
+_PLURALS: dict[str, str] = {Kind.CRITERION: "criteria", Kind.HYPOTHESIS: "hypotheses", Kind.RECOVERY: "recoveries"}
 
 
 def kind_name(kind: str, count: int = 1) -> str:

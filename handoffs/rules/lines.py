@@ -5,8 +5,9 @@ Who wrote a record, and what people decided about it, stand before its text. Not
 
 from collections.abc import Callable, Iterable
 
-from handoffs.rules.actions import IN_FLIGHT, standing_receipt, unsettled
+from handoffs.rules.actions import IN_FLIGHT, UNDER_WAY, standing_receipt, unsettled
 from handoffs.rules.comparison import value_of
+from handoffs.rules.delegations import Sending
 from handoffs.rules.dependencies import trouble
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.kinds import DOUBTFUL, REQUIREMENTS, Basis, Kind, Relation, Status, ref_order
@@ -20,6 +21,12 @@ _ACTION_STATES: dict[str, str] = {
     Status.ISSUED: "no receipt yet, check before any retry",
     Status.UNKNOWN: "outcome unknown, check before any retry",
     Status.CONFIRMED: "done",
+}
+_SENDING: dict[str, str] = {
+    Sending.WAITING: "Handoffs is sending it",
+    Sending.SENT: "Handoffs has sent it",
+    Sending.UNKNOWN: "nobody knows whether it arrived",
+    Sending.INPUT_REQUIRED: "the delegate waits for a person's answer",
 }
 
 LabelsAndDetails = tuple[list[str], list[str]]
@@ -38,7 +45,14 @@ def line_of(fact: Fact, brief: Brief) -> str:
         labels.append("details by agent")
     if fact.pinned:
         labels.append("pinned by a person")
-    return _assemble(fact, labels, [fact.text if fact.person else _cut(fact, fact.text), *details])
+    return _assemble(fact, labels, [*_wording(fact), *details])
+
+
+def _wording(fact: Fact) -> list[str]:
+    if fact.kind == Kind.SNAPSHOT:
+        # A run takes up an earlier run's thinking only through a recovery.
+        return []
+    return [fact.text if fact.person or fact.kind == Kind.ASK else _cut(fact, fact.text)]
 
 
 def permission_text(verb: str, effect: str) -> str:
@@ -54,6 +68,8 @@ def _requirement_line(fact: Fact) -> str:
         parts.append("Rule: {field} {op} {value}".format_map(rule))
     if fact.status == Status.PROPOSED:
         labels = ["proposed, grants nothing" if fact.kind == Kind.PERMISSION else "unconfirmed", _author(fact)]
+    elif fact.fields.get("delegated"):
+        labels = ["delegated", _author(fact)]
     return _assemble(fact, labels, parts)
 
 
@@ -103,7 +119,13 @@ def _links(fact: Fact, brief: Brief, **names: str) -> list[str]:
     return [f"{name} {_cite(fact.links[key], brief)}" for key, name in names.items() if fact.links.get(key)]
 
 
+def _minute(moment: str) -> str:
+    return f"{moment[:16].replace('T', ' ')} UTC"
+
+
 def _plain(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    if revised := fact.fields.get("revised_above"):
+        return [f"new {revised} of the task that delegated this one"], []
     return ["standing rule"] if fact.fields.get("standing") else [], _named(fact, why="Why")
 
 
@@ -158,7 +180,9 @@ def _action(fact: Fact, brief: Brief) -> LabelsAndDetails:
     labels = [_ACTION_STATES.get(fact.status, _status(fact))]
     details = [_detail(fact, " ".join(filter(None, [fields["verb"], fields.get("target")]))), *_named(fact, key="Key")]
     if fact.status in IN_FLIGHT:
-        labels.append(f"issued {fields['issued_at'][:16].replace('T', ' ')} UTC")
+        labels.append(f"issued {_minute(fields['issued_at'])}")
+    if fact.status in UNDER_WAY and fields.get("command") not in (None, fact.text):
+        details.append(f"Command: {fields['command']}")
     if unsettled(fact) and fields.get("check"):
         details.append(f"Read-only check: {fields['check']}")
     if fact.status == Status.APPROVED:
@@ -169,6 +193,56 @@ def _action(fact: Fact, brief: Brief) -> LabelsAndDetails:
             labels.append(f"settled by {receipt['by']}")
         details.append(f"Receipt: {_cut(fact, receipt['text'])}")
     return labels, details
+
+
+def _delegation(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    fields = fact.fields
+    if fact.status == Status.OPEN:
+        labels = ["open, do not send it again", f"due {_minute(fields['deadline'])}"]
+    else:
+        outcome = "failed: no answer by its deadline" if fact.status == Status.EXPIRED else fact.status
+        labels = [outcome, f"once dealt with: handoffs close {fact.ref}"]
+    if (sending := fields.get("sending")) and (fact.status == Status.OPEN or sending == Sending.UNKNOWN):
+        labels.append(_SENDING[sending])
+    if fields["revision"] != brief.revision:
+        labels.append(f"asked at revision {fields['revision']}")
+    if fields.get("late"):
+        labels.append(f"a late result is kept: handoffs show {fact.ref}")
+    return [*labels, f"task {fields['task']}"], _named(fact, to="To", summary="Result")
+
+
+def _ask(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    fields = fact.fields
+    labels = [f"due {_minute(fields['deadline'])}", "answer with handoffs complete"]
+    if name := fields.get("type"):
+        labels.append(f"the result's form: handoffs type {name} --version {fields['type_version']}")
+    if fields.get("cut"):
+        labels.append(f"cut: handoffs show {fact.ref}")
+    return labels, []
+
+
+def _completion(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    return [f"{'late ' if fact.fields.get('late') else ''}completion, {fact.fields['outcome']}"], []
+
+
+def _snapshot(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    labels, clock = ["snapshot"], f"clock of {fact.fields.get('max_steps')} steps"
+    if fact.status == Status.OPEN:
+        labels.append(f"its {clock} is running, until handoffs release {fact.ref}")
+    elif fact.status == Status.EXPIRED:
+        labels.append(f"its {clock} ran out: no action until a person releases it or approves a recovery")
+    guarded = _named(fact, action="Or until this action is confirmed") if fact.status == Status.OPEN else []
+    return labels, [f"To read it: handoffs show {fact.ref}", *guarded]
+
+
+def _recovery(fact: Fact, brief: Brief) -> LabelsAndDetails:
+    fields = fact.fields
+    labels = [f"recovery from the snapshot {fields['snapshot']}", "today's requirements and all actions stand"]
+    if count := fields["set_aside"]:
+        labels.append(f"{count} later record{' is' if count == 1 else 's are'} set aside")
+    if brief.whole_snapshots and fields.get("memory"):
+        return labels, [f"The snapshot, in the agent's words: {fields['memory']}"]
+    return labels, [f"Read the snapshot first: handoffs show {fields['snapshot']}"]
 
 
 def _request(fact: Fact, brief: Brief) -> LabelsAndDetails:
@@ -213,8 +287,7 @@ def _question(fact: Fact, brief: Brief) -> LabelsAndDetails:
         return ["nobody answered; the default is not an answer and grants nothing"], _named(fact, default="Default")
     if fact.status == Status.EXPIRED:
         return ["nobody answered in time; silence is not consent"], []
-    deadline = fields["deadline"][:16].replace("T", " ")
-    return [f"open until {deadline} UTC"], _named(fact, recommendation="Recommended", default="Default")
+    return [f"open until {_minute(fields['deadline'])}"], _named(fact, recommendation="Recommended", default="Default")
 
 
 def _work(fact: Fact, brief: Brief) -> LabelsAndDetails:
@@ -243,6 +316,11 @@ def _file(fact: Fact, brief: Brief) -> LabelsAndDetails:
 
 _PARTS: dict[str, Callable[[Fact, Brief], LabelsAndDetails]] = {
     Kind.ACTION: _action,
+    Kind.DELEGATION: _delegation,
+    Kind.ASK: _ask,
+    Kind.COMPLETION: _completion,
+    Kind.SNAPSHOT: _snapshot,
+    Kind.RECOVERY: _recovery,
     Kind.REQUEST: _request,
     Kind.RESULT: _result,
     Kind.SOURCE: _source,

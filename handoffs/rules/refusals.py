@@ -10,6 +10,7 @@ _HTTP_STATUS = {
     "method_not_allowed": 405,
     "too_large": 413,
     "invalid": 422,
+    "gate_failed": 422,
     "key_reused": 422,
     "server_error": 500,
 }
@@ -32,7 +33,7 @@ class RecordedRefusal(Refusal):
 
 
 class Invalid(Refusal):
-    def __init__(self, errors: dict[str, str]) -> None:
+    def __init__(self, errors: dict[str, str], code: str = "invalid") -> None:
         detail = " ".join(f"{field}: {message}" for field, message in errors.items())
-        super().__init__("invalid", detail, errors=[{"field": f, "message": m} for f, m in errors.items()])
+        super().__init__(code, detail, errors=[{"field": f, "message": m} for f, m in errors.items()])
         self.errors = errors

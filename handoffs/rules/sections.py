@@ -19,6 +19,8 @@ class Section(StrEnum):
     CONSTRAINTS = "Constraints"
     PERMISSIONS = "Permissions"
     ACTIONS = "Actions not yet settled"
+    DELEGATIONS = "Delegations"
+    RECOVERY = "Step clocks and recovery"
     QUESTIONS = "Open questions"
     BLOCKED = "Blocked and waiting work"
     NOT_IN_FORCE = "Asked for, not in force"
@@ -49,6 +51,11 @@ _BY_KIND: dict[str, Section] = {
     Kind.CONSTRAINT: Section.CONSTRAINTS,
     Kind.PERMISSION: Section.PERMISSIONS,
     Kind.ACTION: Section.PAST_ACTIONS,
+    Kind.ASK: Section.GOAL,
+    Kind.DELEGATION: Section.DELEGATIONS,
+    Kind.COMPLETION: Section.BACKGROUND,
+    Kind.SNAPSHOT: Section.BACKGROUND,
+    Kind.RECOVERY: Section.RECOVERY,
     Kind.REQUEST: Section.NOT_IN_FORCE,
     Kind.QUESTION: Section.QUESTIONS,
     Kind.NEXT_CHECK: Section.NEXT_CHECK,
@@ -99,6 +106,8 @@ def entries_of(brief: Brief) -> list[Entry]:
         for basis in brief.standing(fact, *Relation)
         if not basis.live and applies_to(basis.roles, brief.role)
     }
+    # The snapshot knows nothing of these, so a run that recovers from it would do them again.
+    acted_since = {ref for fact in own if fact.kind == Kind.RECOVERY for ref in fact.fields["actions"]}
     open_work = [fact for fact in own if fact.kind == Kind.WORK and fact.status != Status.DONE]
     focus = _Focus(open_work, brief.role_paths)
     has_goal = any(fact.kind == Kind.GOAL and fact.status == Status.CURRENT for fact in own)
@@ -110,7 +119,7 @@ def entries_of(brief: Brief) -> list[Entry]:
     entries = []
     for fact in ({fact.ref: fact for fact in own} | attempts | cited).values():
         section = Section.NOT_FACTS if fact.ref in surplus else _section(fact, has_goal)
-        essential = section not in OPTIONAL or fact.ref in cited
+        essential = section not in OPTIONAL or fact.ref in cited or fact.ref in acted_since
         entries.append(Entry(fact, section, line_of(fact, brief), essential, _rank(fact, focus)))
     return entries
 
@@ -118,10 +127,12 @@ def entries_of(brief: Brief) -> list[Entry]:
 def _section(fact: Fact, has_goal: bool) -> Section:
     if fact.status == Status.PROPOSED and (fact.kind == Kind.PERMISSION or (fact.kind == Kind.GOAL and has_goal)):
         return Section.NOT_IN_FORCE
-    if fact.kind == Kind.NOTE and fact.person:
+    if fact.kind == Kind.NOTE and (fact.person or "revised_above" in fact.fields):
         return Section.PEOPLES_NOTES
     if fact.status in UNDER_WAY or unsettled(fact):
         return Section.ACTIONS
+    if fact.kind == Kind.SNAPSHOT and fact.status in (Status.OPEN, Status.EXPIRED):
+        return Section.RECOVERY
     if fact.kind == Kind.SOURCE and fact.status in MISSING:
         return Section.OUT_OF_DATE
     assumed = fact.fields.get("basis") == Basis.ASSUMED

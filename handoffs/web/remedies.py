@@ -26,6 +26,7 @@ _KNOWN: dict[str, tuple[str, tuple[str, ...]]] = {
     "requirement_removed": ("A requirement is gone.", ("constraint",)),
     "hidden_text": ("Hidden characters.", ("reword", "edit", "close")),
     "unknown_action": ("Nobody knows how an action came out.", ("settle",)),
+    "failed_delegation": ("Delegated work has failed.", ("close",)),
     "budget_spent": ("The budget is spent.", ()),
     "stale_result": ("A result is out of date.", ("close",)),
     "no_eligible_candidate": ("Nobody is eligible.", ()),

@@ -19,6 +19,8 @@ _RULES = "What the run must achieve and keep to"
 _GROUPS = {
     _RULES: (Section.GOAL, Section.CRITERIA, Section.CONSTRAINTS, Section.PERMISSIONS),
     "Actions not yet settled": (Section.ACTIONS,),
+    "Delegated work": (Section.DELEGATIONS,),
+    "Step clocks and recovery": (Section.RECOVERY,),
     "Asked for, not in force": (Section.NOT_IN_FORCE,),
     "Out of date or missing": (Section.OUT_OF_DATE,),
     "Notes from people, and pinned records": (Section.PEOPLES_NOTES, Section.PINNED),

@@ -3,9 +3,9 @@
 from typing import Any
 
 from handoffs.models import Record, Run
-from handoffs.reads import actions, records
+from handoffs.reads import actions, records, trees
 from handoffs.rules import access
-from handoffs.rules.actions import IN_FLIGHT, might_repeat, standing_receipt
+from handoffs.rules.actions import FORBIDDEN, IN_FLIGHT, might_repeat, standing_receipt, without_approval
 from handoffs.rules.kinds import Kind, Status, slot_of
 from handoffs.rules.refusals import Invalid, RecordedRefusal, Refusal
 from handoffs.rules.times import parse_time, stamp
@@ -14,32 +14,27 @@ from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
 from handoffs.writes.schemas.actions import ActionRequest
 
-_FORBIDDEN = "Its verb is forbidden."
-
 
 @write(access.ACT)
 def request(change: Change, asked: ActionRequest) -> Reply:
-    task, run = change.task, change.run
     change.require_active()
-    if run is None:
-        raise Refusal("no_run", "Actions belong to a run. Start one, and name it in the Handoffs-Run header.")
+    task, run = change.task, change.require_run("Actions")
     due_at = parse_time(asked.timeout, change.now)
     if due_at <= change.now:
         raise Invalid({"timeout": "Give a time that is still to come, such as 10m."})
     known = task.records.filter(slot=slot_of(Kind.ACTION, asked.key)).first()
     if known and not _is_the_same(known, asked):
-        detail = f"This key names {known.ref}, with another verb, target or text. A new deed takes a new key."
+        detail = f"This key names {known.ref}, with another verb, target, text or command. A new deed takes a new key."
         raise Refusal("action_changed", detail, ref=known.ref)
-    if known and known.status == Status.CONFIRMED:
-        return Reply(200, _state(known) | {"receipt": standing_receipt(known.fields)})
+    if done := known if known and known.status == Status.CONFIRMED else _done_elsewhere(change, asked):
+        return Reply(200, _state(done) | _whose(change, done) | {"receipt": standing_receipt(done.fields)})
     _require_no_twin_in_flight(change, asked)
 
     permission = actions.permission(task, asked.verb, change.now)
     if why := _why_refused(change, run, asked, forbidden=bool(permission and permission.fields["effect"] == "forbid")):
         refused = _save(change, known, asked, Status.REFUSED, problem=why)
         raise RecordedRefusal("not_permitted", f"{why} Do not do it, in this or any other way.", ref=refused.ref)
-    if spent := task.exhausted:
-        raise Refusal("budget_spent", f"The task's budget of {' and '.join(spent)} is spent. A buyer can raise it.")
+    change.require_leave_to_act()
     approved = known is not None and known.status == Status.APPROVED
     if not (permission or approved):
         return Reply(202, _state(_save(change, known, asked, Status.AWAITING_APPROVAL)))
@@ -51,6 +46,7 @@ def request(change: Change, asked: ActionRequest) -> Reply:
         "checks_before": task.counters.get(Kind.CHECK, 0),
         "outcome": None,
         "receipts": [],
+        "last_seen": None,
     }
     issued = _save(change, known, asked, Status.ISSUED, attempt, due_at=due_at)
     return Reply(201, _state(issued) | {"go": True}, on_replay={"go": False})
@@ -61,21 +57,37 @@ def _state(action: Record) -> dict[str, Any]:
 
 
 def _is_the_same(action: Record, asked: ActionRequest) -> bool:
-    return (action.fields["verb"], action.fields.get("target"), action.text) == (asked.verb, asked.target, asked.text)
+    named = all(action.fields.get(name) == getattr(asked, name) for name in ("verb", "target", "command"))
+    return named and action.text == asked.text
+
+
+def _whose(change: Change, action: Record) -> dict[str, str]:
+    return {} if action.task_id == change.task.pk else {"task": action.task.key}
+
+
+def _done_elsewhere(change: Change, asked: ActionRequest) -> Record | None:
+    """The same deed under the same key, in another task of the tree."""
+    if trees.stands_alone(change.task):
+        return None
+    done = actions.in_tree(change.task).filter(slot=slot_of(Kind.ACTION, asked.key), status=Status.CONFIRMED)
+    return next((action for action in done if _is_the_same(action, asked)), None)
 
 
 def _require_no_twin_in_flight(change: Change, asked: ActionRequest) -> None:
-    for earlier in actions.with_status(change.task, *IN_FLIGHT):
+    for earlier in actions.in_tree(change.task).filter(status__in=IN_FLIGHT):
         if might_repeat(records.fact_of(earlier, {}, change.now), asked.verb, asked.target):
-            detail = f"{earlier.ref} may already have done this. Check without acting, then send its receipt."
-            raise Refusal("outcome_unknown", detail, ref=earlier.ref)
+            if whose := _whose(change, earlier):
+                detail = f"{earlier.ref} of the task {whose['task']} may already have done this. Wait for its receipt."
+            else:
+                detail = f"{earlier.ref} may already have done this. Check without acting, then send its receipt."
+            raise Refusal("outcome_unknown", detail, ref=earlier.ref, **whose)
 
 
 def _why_refused(change: Change, run: Run, asked: ActionRequest, *, forbidden: bool) -> str:
     if forbidden:
-        return _FORBIDDEN
-    turned_down = actions.with_status(change.task, Status.DECLINED, Status.REFUSED).filter(
-        fields__has_key="declined_by"
+        return FORBIDDEN
+    turned_down = actions.in_tree(change.task).filter(
+        status__in=(Status.DECLINED, Status.REFUSED), fields__has_key="declined_by"
     )
     # Under any key, so that a new one does not put the same question to the buyer again.
     if any(_is_the_same(action, asked) for action in turned_down):
@@ -99,7 +111,7 @@ def _save(
     elif known.status != status or known.problem != columns.get("problem", known.problem):
         # An approval is for one attempt, so only the attempt that uses it keeps it.
         used = known.status == Status.APPROVED and status == Status.ISSUED
-        kept = {name: value for name, value in known.fields.items() if used or name != "approved_by"}
+        kept = known.fields if used else without_approval(known.fields)
         rows.amend(change, known, "act", status=status, fields=kept | (fields or {}), **columns)
     return known
 
@@ -112,8 +124,8 @@ def approve(change: Change, ref: str) -> Reply:
             raise _not_waiting(action)
         permission = actions.permission(change.task, action.fields["verb"], change.now)
         if permission and permission.fields["effect"] == "forbid":
-            raise Refusal("wrong_state", f"{_FORBIDDEN} Change the task's permissions first.")
-        kept = {name: value for name, value in action.fields.items() if name != "declined_by"}
+            raise Refusal("wrong_state", f"{FORBIDDEN} Change the task's permissions first.")
+        kept = {name: value for name, value in without_approval(action.fields).items() if name != "declined_by"}
         rows.amend(change, action, "allow", status=Status.APPROVED, fields=kept | {"approved_by": change.actor.name})
     return Reply(200, {"ref": action.ref, "status": action.status})
 
@@ -124,7 +136,7 @@ def decline(change: Change, ref: str) -> Reply:
     if "declined_by" not in action.fields:
         if action.status not in (Status.AWAITING_APPROVAL, Status.APPROVED):
             raise _not_waiting(action)
-        kept = {name: value for name, value in action.fields.items() if name != "approved_by"}
+        kept = without_approval(action.fields)
         rows.amend(change, action, "decline", status=Status.DECLINED, fields=kept | {"declined_by": change.actor.name})
     return Reply(200, {"ref": action.ref, "status": action.status})
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db import transaction
 
-from handoffs.models import Event, Job, Run, Task
+from handoffs.models import Event, Job, Record, Run, Task
 from handoffs.reads.actors import SERVER, Actor
 from handoffs.reads.ledger import task_content
 from handoffs.rules.chain import canonical, content_digest, event_hash
@@ -21,6 +21,10 @@ from handoffs.rules.states import TaskState
 # Quick changes give one new handoff, not many; a steady stream of them cannot put it off for ever.
 SETTLE = timedelta(seconds=1)
 LONGEST_SETTLE = timedelta(seconds=10)
+CLOCK_RAN_OUT = (
+    "A snapshot's step clock has run out, and a person has been told. Take no action: write your records, "
+    "then `handoffs recover` or `handoffs request`."
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,36 @@ class Change:
     recompare: bool = False  # whether the comparison of candidates may have changed
     signing_off: bool = False  # whether a run's work is over, so that nothing more is to be expected of it
     discard: bool = False
+    touched: set[str] = field(default_factory=set)  # the kinds of record that were written or changed
+    passes_down: bool = False  # whether its children have yet to be told of a new rule or limit
+    tree: dict[str, "Change"] = field(default_factory=dict)  # by key, the other tasks that this write has reached
+
+    def on(self, task: Task) -> "Change":
+        """The same write's change to another task of the tree, which the root's lock covers. One copy of each is used.
+
+        What follows from an agent's write is the server's doing, while a person's stop or revision stays theirs.
+        """
+        self.tree.setdefault(self.task.key, self)
+        if task.key not in self.tree:
+            task.project = self.task.project
+            actor = self.actor if self.actor.is_person else SERVER
+            self.tree[task.key] = Change(task, actor, self.now, tree=self.tree)
+        return self.tree[task.key]
+
+    def above(self) -> list["Change"]:
+        """The changes to its ancestors, the root first."""
+        if unread := [key for key in self.task.ancestors if key not in self.tree]:
+            for task in Task.objects.filter(key__in=unread):
+                self.on(task)
+        return [self.tree[key] for key in self.task.ancestors]
+
+    def child_of(self, delegation: Record) -> "Change":
+        key = delegation.fields["task"]
+        return self.tree.get(key) or self.on(Task.objects.get(key=key))
+
+    def with_relatives(self) -> list["Change"]:
+        """Parents before their children."""
+        return sorted(self.tree.values(), key=lambda change: len(change.task.ancestors)) or [self]
 
     @contextmanager
     def as_server(self) -> Iterator[None]:
@@ -117,7 +151,7 @@ class Change:
             self.task.next_due_at = min(moment, self.task.next_due_at or moment)
 
     def prepare_handoff_soon(self, role: str) -> None:
-        if any(job.subject == role for job in self.jobs):
+        if any((job.kind, job.subject) == (Job.PREPARE_HANDOFF, role) for job in self.jobs):
             return
         soon = self.now + SETTLE
         job, created = self.task.jobs.get_or_create(
@@ -128,7 +162,39 @@ class Change:
             job.save(update_fields=["run_at"])
         self.jobs.append(job)
 
+    def schedule(self, kind: str, subject: str, at: datetime) -> None:
+        job, _ = self.task.jobs.update_or_create(
+            kind=kind, subject=subject, defaults={"run_at": at}, create_defaults={"run_at": at, "created_at": self.now}
+        )
+        self.jobs.append(job)
+
+    def require_run(self, deeds: str) -> Run:
+        if self.run is None:
+            raise Refusal("no_run", f"{deeds} belong to a run. Start one, and name it in the Handoffs-Run header.")
+        return self.run
+
+    def require_budget(self) -> None:
+        if spent := self.task.exhausted:
+            whose = "A delegating task's" if set(spent) & set(self.task.spent_above) else "The task's"
+            raise Refusal("budget_spent", f"{whose} budget of {' and '.join(spent)} is spent. A buyer can raise it.")
+
+    def require_leave_to_act(self) -> None:
+        self.require_budget()
+        if self.task.clock_ran_out:
+            raise Refusal("budget_spent", CLOCK_RAN_OUT)
+
+    def require_local(self) -> None:
+        if self.task.remote:
+            raise Refusal("wrong_state", "This work was sent to an endpoint, so it has no runs or handoffs here.")
+
+    def require_undelegated_or_open(self) -> None:
+        if self.task.parent_id and self.task.state != TaskState.ACTIVE:
+            raise Refusal("wrong_state", "This task's delegation has ended for good. Its parent can delegate anew.")
+
     def require_active(self) -> None:
+        if self.task.parent_id and self.task.state != TaskState.ACTIVE:
+            code = "task_stopped" if self.task.state == TaskState.STOPPED else "wrong_state"
+            raise Refusal(code, "This task's delegation has ended. Do no more work on it.")
         if self.task.state == TaskState.STOPPED:
             raise Refusal("task_stopped", "This task was stopped. Do no more work on it until a buyer resumes it.")
         if self.task.state == TaskState.DONE:

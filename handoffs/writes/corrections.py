@@ -3,7 +3,7 @@
 from handoffs.models import Link, Record
 from handoffs.reads import records
 from handoffs.rules import access
-from handoffs.rules.kinds import REQUIREMENTS, Kind, Status, kind_name
+from handoffs.rules.kinds import REQUIREMENTS, SENT_APART, Kind, Status, kind_name
 from handoffs.rules.refusals import Refusal
 from handoffs.writes import drafts, rows
 from handoffs.writes.change import Change, Reply
@@ -61,7 +61,7 @@ def _correctable(change: Change, ref: str) -> Record:
     record = records.get_record(change.task, ref)
     if record.kind == Kind.CHECK:
         raise Refusal("wrong_state", f"{record.ref} is what a command printed, and stays as it is. It can be closed.")
-    if record.kind in (Kind.SOURCE, Kind.REQUEST, Kind.ACTION):
+    if record.kind in SENT_APART:
         raise Refusal("wrong_state", f"The {kind_name(record.kind)} {record.ref} stays as it was sent.")
     drafts.require_retirable(record, by_person=True)
     return record

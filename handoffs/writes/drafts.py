@@ -76,6 +76,8 @@ def link(record: Record, relation: Relation, target: Record | None, ref: str, fi
         raise Invalid({field: f"The {kind_name(target.kind)} {ref} is not evidence. Cite a check or an observation."})
     if relation in _PROOF and target.kind == Kind.QUESTION and target.status != Status.ANSWERED:
         raise Invalid({field: f"Nobody has answered {ref}, so it is not evidence. Cite a check or an observation."})
+    if relation in _PROOF and target.kind == Kind.DELEGATION and target.status == Status.OPEN:
+        raise Invalid({field: f"{ref} is still open, so it is not evidence. Wait for its result."})
     if relation in _PROOF and relation != Relation.EVIDENCE and target.fields.get("basis") == Basis.ASSUMED:
         raise Invalid({field: f"{ref} is an assumption, so it is not evidence. Cite a check or an observation."})
     return Link(record=record, relation=relation, target=target)
@@ -84,11 +86,19 @@ def link(record: Record, relation: Relation, target: Record | None, ref: str, fi
 def require_retirable(record: Record, *, by_person: bool, successor: str = "") -> None:
     """Whether a plain write may close this record, or replace it with one of that kind."""
     rows.require_live(record)
+    rows.require_not_inherited(record)
     if record.kind in REQUIREMENTS and record.status == Status.CURRENT:
         code = "wrong_state" if by_person else "forbidden"
         raise Refusal(code, f"{record.ref} is a requirement in force. Only a person's revision changes it.")
     if record.kind == Kind.ACTION:
         raise Refusal("wrong_state", f"{record.ref} is an action. Only a receipt or a buyer's decision changes it.")
+    if record.kind == Kind.DELEGATION and (successor or record.status == Status.OPEN):
+        detail = f"{record.ref} is a delegation. It can be cancelled while it is open, and closed once it has ended."
+        raise Refusal("wrong_state", detail)
+    if record.kind in (Kind.ASK, Kind.COMPLETION):
+        raise Refusal("wrong_state", f"The {record.kind} {record.ref} stays as it was sent.")
+    if record.kind == Kind.SNAPSHOT and (successor or not by_person):
+        raise Refusal("forbidden", f"{record.ref} is a snapshot. Nothing replaces it, and only a person can close it.")
     if record.kind == Kind.SOURCE and record.status != Status.WITHDRAWN:
         raise Refusal("wrong_state", f"{record.ref} is a document. Upload a new version of it, or withdraw it.")
     rows.require_own(record, by_person=by_person)

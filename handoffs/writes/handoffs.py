@@ -27,14 +27,17 @@ def request(change: Change, asked: HandoffRequest) -> Reply:
     return Reply(201 if is_new else 200, describe(handoff))
 
 
-def ask(change: Change, asked: HandoffRequest) -> tuple[Handoff, bool]:
+def ask(
+    change: Change, asked: HandoffRequest, *, force: bool = False, for_person: bool = False
+) -> tuple[Handoff, bool]:
     task, own = change.task, change.run
     change.require_active()
+    change.require_local()
     role = declared_role(task, asked.role or (own.role if own else None))
     run = leases.run_to_replace(
         change,
         role,
-        even_if_live=(own is not None and own.role == role) or change.actor.may(access.FORCE),
+        even_if_live=force or (own is not None and own.role == role) or change.actor.may(access.FORCE),
         advice="It can ask for its own handoff, or a lead can force one.",
     )
     occasion = freezing.Occasion(asked.reason, change.actor.name, workspaces.keep(change, asked.workspace))
@@ -56,7 +59,7 @@ def ask(change: Change, asked: HandoffRequest) -> tuple[Handoff, bool]:
     if handoff and is_new:
         freezing.mark_stale(change, handoff, "A handoff was asked for again, with newer records.")
     if handoff is None or is_new:
-        handoff = freezing.freeze(change, role, occasion)
+        handoff = freezing.freeze(change, role, occasion, for_person=for_person)
     else:
         logged = {"reason": occasion.reason or handoff.reason, "requested_by": occasion.requested_by}
         freezing.update(change, handoff, "handoff_requested", logged, workspace=occasion.workspace or handoff.workspace)

@@ -28,7 +28,7 @@ def spread(change: Change, outdated: Mapping[str, Cause] | None = None, *, by_re
         work = _finished_work_near(change, edges, stale)
         found |= work
         outcomes |= work_to_redo(edges, stale, set(work))
-        task.result_waits = task.state == TaskState.DONE
+        task.result_waits = task.state == TaskState.DONE and not task.parent_id
     alike: dict[Outcome, list[Record]] = {}
     for ref in sorted(outcomes, key=lambda ref: found[ref].pk):
         alike.setdefault(outcomes[ref], []).append(found[ref])

@@ -11,7 +11,7 @@ from handoffs.reads import handoffs, runs
 from handoffs.reads.handover import present_under_lock
 from handoffs.rules import access
 from handoffs.rules.states import HandoffStatus, TaskState
-from handoffs.writes import freezing
+from handoffs.writes import freezing, sending
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import JOBS, write
 
@@ -36,7 +36,10 @@ def run_job(job_id: int) -> None:
     if job is None:
         return
     try:
-        _prepare_handoff(JOBS, job.task.key, job.pk, job.subject)
+        if job.kind in sending.KINDS:
+            sending.run(job)
+        else:
+            _prepare_handoff(JOBS, job.task.key, job.pk, job.subject)
     except Exception as error:
         logger.exception("The job %s of task %s failed", job, job.task.key)
         later = timezone.now() + timedelta(seconds=min(2 ** min(job.attempts, 10), _LONGEST_BACK_OFF))

@@ -8,7 +8,7 @@ from handoffs.rules.kinds import Status
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import RunState
 from handoffs.rules.visible import one_line
-from handoffs.writes import rows
+from handoffs.writes import clocks, rows
 from handoffs.writes.change import Change
 
 
@@ -25,11 +25,16 @@ def require_unended(run: Run) -> None:
 
 
 def spend(change: Change, unit: str, amount: float) -> None:
-    task = change.task
-    had_budget = not task.exhausted
-    task.spent[unit] = task.spent.get(unit, 0) + amount
-    if had_budget and task.exhausted:
-        change.unchecked = True
+    """Charged to every task above it too."""
+    reached_above: list[str] = []
+    for payer in [*change.above(), change]:
+        task = payer.task
+        before = task.limits_reached
+        task.spent[unit], task.spent_above = task.spent.get(unit, 0) + amount, reached_above
+        clocks.tick(payer)
+        reached_above = task.limits_reached
+        if reached_above != before:
+            payer.unchecked = payer.passes_down = True
 
 
 def renew(change: Change, run: Run) -> None:

@@ -21,7 +21,7 @@ from handoffs.rules.chain import fingerprint
 from handoffs.rules.policy import MOST_UNATTENDED_RUNS
 from handoffs.rules.refusals import RecordedRefusal, Refusal
 from handoffs.rules.states import TaskState
-from handoffs.writes import freezing, leases, overdue
+from handoffs.writes import dispatches, endings, freezing, leases, mandate, overdue
 from handoffs.writes.change import Change, Reply
 
 logger = logging.getLogger(__name__)
@@ -99,11 +99,10 @@ def _commit(caller: Caller, task_key: str | None, right: Right, fenced: bool, ru
             outcome = refusal
         if change.discard:
             transaction.set_rollback(True)
-            change.jobs.clear()
         else:
-            _follow_up(change, caller.reviewing)
+            _follow_through(change, caller.reviewing)
             _save(change, caller, outcome)
-    for job in change.jobs:
+    for job in () if change.discard else (job for each in change.with_relatives() for job in each.jobs):
         transaction.on_commit(partial(_wake, job))
     if isinstance(outcome, Refusal):
         raise outcome
@@ -122,9 +121,17 @@ def _turn() -> AbstractContextManager[object]:
 
 
 def lock_task(actor: Actor, key: str) -> Task:
-    """On SQLite the transaction itself is the lock: it begins IMMEDIATE."""
-    visible = Task.objects.select_related("project") if actor is SERVER else tasks.tasks_in([actor.project_id])
-    return tasks.one_of(visible.select_for_update(of=["self"], no_key=True), key)
+    """Locks the root of its tree, so that a parent and a child cannot deadlock.
+
+    On SQLite the transaction itself is the lock: it begins IMMEDIATE.
+    """
+    reached = tasks.reached_by(actor)
+    named = reached.filter(key=key) if key.isprintable() else reached.none()
+    if roots := list(named.filter(root=None).select_for_update(of=["self"], no_key=True)):
+        return roots[0]
+    list(Task.objects.filter(pk__in=named.values("root")).select_for_update(no_key=True).values("pk"))
+    # Read once the lock is held, so that it is as the last holder left it.
+    return tasks.one_of(reached, key)
 
 
 def lock_project(actor: Actor) -> Project:
@@ -133,6 +140,7 @@ def lock_project(actor: Actor) -> Project:
 
 def _blank_task(actor: Actor) -> Task:
     """With no task to lock yet, the project's lock makes a retried creation happen once."""
+    actor.require_whole_project()
     return Task(project=lock_project(actor))
 
 
@@ -164,8 +172,20 @@ def _name_run(change: Change, key: str, fenced: bool) -> None:
         leases.renew(change, run)
 
 
+def _follow_through(change: Change, reviewing: str) -> None:
+    """In every task of the tree that the write has reached."""
+    for each in change.with_relatives():
+        mandate.pass_down(each)
+    for each in change.with_relatives():
+        if each.task.remote and each.news:
+            dispatches.heard(each)
+    for each in change.with_relatives():
+        _follow_up(each, reviewing if each is change else "")
+
+
 def _follow_up(change: Change, reviewing: str) -> None:
     task = change.task
+    endings.take_stock(change)
     freezing.check_open_handoffs(change)
     if reviewing:
         freezing.refreeze_for_reviewer(change, reviewing)
@@ -181,9 +201,10 @@ def _follow_up(change: Change, reviewing: str) -> None:
 
 
 def _save(change: Change, caller: Caller, outcome: Reply | Refusal) -> None:
-    Event.objects.bulk_create(change.events)
-    if change.events or change.run or caller is JOBS:
-        change.task.save()
+    Event.objects.bulk_create(event for each in change.with_relatives() for event in each.events)
+    for each in change.with_relatives():
+        if each is not change or change.events or change.run or caller is JOBS:
+            each.task.save()
     if caller.retry and isinstance(outcome, Reply):
         StoredReply.objects.create(
             task=change.task,

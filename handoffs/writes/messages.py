@@ -6,8 +6,8 @@ from handoffs.rules import access
 from handoffs.rules.intents import Intent, intent_of
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.states import TaskState
+from handoffs.writes import endings, rows, tasks
 from handoffs.writes import records as record_writes
-from handoffs.writes import rows, tasks
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import Caller, lock_task, together, write
 from handoffs.writes.schemas.base import parse
@@ -55,7 +55,7 @@ def pass_on(actor: Actor, key: str, ref: str) -> str | None:
 def _stop(change: Change, words: str) -> str:
     if change.task.state != TaskState.ACTIVE:
         return f"The task was already {'stopped' if change.task.state == TaskState.STOPPED else 'finished'}."
-    tasks.halt(change, TaskState.STOPPED, "task_stopped", words)
+    endings.stop(change, words)
     return "The task is stopped. A buyer can resume it."
 
 

@@ -6,9 +6,11 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.http import urlsafe_base64_encode
 
-from handoffs.models import Membership, Person, Project, SigninLink, Token
-from handoffs.reads.actors import secret_digest
+from handoffs.models import Membership, Person, Project, SigninLink, Task, Token
+from handoffs.reads.actors import Actor, secret_digest
 from handoffs.rules import access
 from handoffs.rules.access import Role
 from handoffs.rules.refusals import Invalid, Refusal
@@ -57,22 +59,46 @@ def ensure_owner(name: str) -> Person:
 
 
 @transaction.atomic
-def create_token(role: Role, name: str, project_name: str = DEFAULT_PROJECT) -> str:
+def create_token(role: Role, name: str, project_name: str = DEFAULT_PROJECT, *, delegate_only: bool = False) -> str:
+    if delegate_only and role != Role.AGENT:
+        raise Invalid({"role": "Only an agent's token can be limited to delegated work."})
     project, name = ensure_project(project_name), valid_name(name, "name")
     if owner := Person.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
         ensure_owner(owner.username)
     person = None if role == Role.AGENT else ensure_member(name, project, role)
     secret = f"hnd_{secrets.token_urlsafe(32)}"
     Token.objects.create(
-        project=project, person=person, name=name, role=role, digest=secret_digest(secret), created_at=timezone.now()
+        project=project,
+        person=person,
+        name=name,
+        role=role,
+        digest=secret_digest(secret),
+        delegate_only=delegate_only,
+        created_at=timezone.now(),
     )
     return secret
 
 
+def token_for_child(taker: Actor, child: Task) -> tuple[str, bool]:
+    """The secret, and whether it is new. It is derived, so it can be given again without being kept."""
+    own = Token.objects.select_for_update(no_key=True).filter(pk=taker.token_id or 0, revoked_at=None).first()
+    if own is None:
+        raise Refusal("unauthenticated", "This token has been revoked.")
+    derived = salted_hmac("handoffs.delegate", f"{own.digest} {child.key}", algorithm="sha256").digest()
+    secret = f"hnd_{urlsafe_base64_encode(derived)}"
+    columns = {"project_id": own.project_id, "name": own.name, "role": own.role, "task": child, "taken_with": own}
+    _, is_new = Token.objects.get_or_create(
+        digest=secret_digest(secret), defaults=columns | {"created_at": timezone.now()}
+    )
+    return secret, is_new
+
+
+@transaction.atomic
 def revoke_token(token_id: int) -> None:
     if not Token.objects.filter(pk=token_id).exists():
         raise Refusal("not_found", f"There is no token {token_id}. `handoffs token list` shows them.")
     Token.objects.filter(pk=token_id, revoked_at=None).update(revoked_at=timezone.now())
+    Token.objects.filter(taken_with=token_id, revoked_at=None).update(revoked_at=timezone.now())
 
 
 def create_signin_path(name: str) -> str:

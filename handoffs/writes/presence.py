@@ -28,6 +28,8 @@ def note_look(person: Person, handoff: Handoff) -> None:
 
 def renew_lease(caller: Caller, task_key: str) -> None:
     """Any call renews the lease of the run that it names, a read and a refused write too."""
+    if caller.actor.reach not in (None, task_key):
+        return
     if caller.actor.is_person or not caller.run.isprintable() or not task_key.isprintable():
         return
     run = Run.objects.filter(

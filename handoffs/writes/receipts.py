@@ -7,10 +7,10 @@ from handoffs.rules.actions import DISPUTED, IN_FLIGHT
 from handoffs.rules.kinds import Kind, Relation, Status, ref_order
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.times import stamp
-from handoffs.writes import records, rows
+from handoffs.writes import clocks, records, rows
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
-from handoffs.writes.schemas.actions import Receipt
+from handoffs.writes.schemas.actions import Doubt, Receipt
 from handoffs.writes.schemas.records import Evidence
 
 # Of each outcome, on the record. The ledger keeps every one.
@@ -41,7 +41,19 @@ def add(change: Change, ref: str, given: Receipt) -> Reply:
     columns = {"status": outcome, "problem": DISPUTED if disputed else ""} if moves else {}
     fields = action.fields | {"outcome": outcome, "receipts": receipts}
     rows.amend(change, action, "receipt", fields=fields, links=links, due_at=None, dropped=(), **columns)
+    if action.status == Status.CONFIRMED:
+        clocks.stop_for(change, action)
     return Reply(201, {"ref": action.ref, "status": action.status})
+
+
+@write(access.ACT, fenced=False)
+def give_up(change: Change, ref: str, doubt: Doubt) -> Reply:
+    """No receipt is coming, so a person need not wait for the time-out to hear of it."""
+    action = actions.get_action(change.task, ref)
+    if action.status not in IN_FLIGHT:
+        raise Refusal("wrong_state", f"{action.ref} is {action.status}, so its outcome is not in doubt.")
+    rows.amend(change, action, "doubt", status=Status.UNKNOWN, fields=action.fields | {"last_seen": doubt.text})
+    return Reply(200, {"ref": action.ref, "status": action.status})
 
 
 def _require_fresh_check(action: Record, links: list[Link]) -> None:

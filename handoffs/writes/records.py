@@ -8,7 +8,7 @@ from handoffs.rules.dependencies import LATE_ANSWER
 from handoffs.rules.kinds import DOUBTFUL, REQUIREMENTS, Kind, Relation, Status, kind_name
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.rules.times import is_duration, stamp
-from handoffs.writes import cells, claims, drafts, results, rows, workspaces
+from handoffs.writes import cells, claims, clocks, drafts, results, rows, workspaces
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
 from handoffs.writes.schemas.records import Draft, Evidence, Observation, Progress, Recheck, Verdict, Wording
@@ -46,6 +46,8 @@ def _close(change: Change, ref: str) -> Record:
     record = records.get_record(change.task, ref)
     drafts.require_retirable(record, by_person=change.actor.is_person)
     rows.amend(change, record, "close", status=Status.CLOSED)
+    if record.kind == Kind.SNAPSHOT:
+        clocks.take_stock(change)
     if record.kind == Kind.RESULT and leading(change.task) is None:
         change.task.result_waits = False
     return record

@@ -123,7 +123,7 @@ def _ask_for_evaluation(change: Change, *, whole: bool) -> None:
 
 def _take(change: Change, result: Record, *, whole: bool) -> None:
     """A new answer to the whole task takes the place of the stale ones."""
-    change.task.result_waits |= whole and not change.actor.is_person
+    change.task.result_waits |= whole and not (change.actor.is_person or change.task.parent_id)
     for old in results_of(change.task, Status.STALE).filter(fields__scope="all") if whole else ():
         if change.actor.is_person or not old.protected:
             rows.supersede(change, old, result)
@@ -146,7 +146,7 @@ def accept(change: Change, ref: str) -> Reply:
     if "accepted_by" not in result.fields:
         accepted = {"accepted_by": change.actor.name, "accepted_at": stamp(change.now)}
         rows.amend(change, result, "accept", fields=result.fields | accepted)
-    if result.fields["scope"] == "all" and change.task.state != TaskState.DONE:
+    if result.fields["scope"] == "all" and change.task.state != TaskState.DONE and not change.task.parent_id:
         tasks.conclude(change, "The result was accepted.")
     change.task.result_waits = results_of(change.task, Status.STALE).exists()
     return Reply(200, {"ref": result.ref, "status": result.status, "state": change.task.state})

@@ -4,14 +4,13 @@ from collections import Counter
 from typing import Any
 
 from handoffs.models import Record
-from handoffs.reads import actions, comparison, records, results
+from handoffs.reads import comparison, records
 from handoffs.reads.ledger import task_content
 from handoffs.rules import access
-from handoffs.rules.dependencies import Cause
 from handoffs.rules.kinds import REQUIREMENTS, TERMS, Kind, Status
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.rules.states import TaskState
-from handoffs.writes import consequences, drafts, invalidation, leases, rows
+from handoffs.writes import advancing, drafts, leases, mandate, rows
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
 from handoffs.writes.schemas.base import parse
@@ -32,6 +31,7 @@ def apply(change: Change, revision: Revision) -> Reply:
     beyond_reviewer = any(draft.kind != "constraint" or draft.supersedes for draft in revision.add)
     if settings or revision.replace or revision.remove or beyond_reviewer:
         change.actor.require(access.REVISE)
+    change.require_undelegated_or_open()
     if revision.base_revision != task.revision:
         detail = f"The requirements are now at revision {task.revision}. Read them, then make your change again."
         raise Refusal("stale_revision", detail, revision=task.revision)
@@ -44,27 +44,17 @@ def apply(change: Change, revision: Revision) -> Reply:
         settings["state"], task.result_waits = TaskState.ACTIVE, False
     if "agreed_check" in settings and settings["agreed_check"] != task.agreed_check:
         task.progress = {}
-    number, first = task.revision + 1, len(change.invalidated)
     vars(task).update(settings)
     edits, terms_changed = _edit(change, revision, named)
-    if terms_changed:
-        settings["terms_revision"] = task.terms_revision = number
-        _withdraw_approvals(change)
+    mandate.require_within_parents(change)
     if request:
-        rows.amend(change, request, "settle", status=Status.CLOSED, fields=request.fields | {"revision": number})
-    whole = (
-        results.results_of(task, Status.CURRENT).filter(fields__scope="all") if terms_changed else task.records.none()
-    )
-    cause = Cause(f"The requirements changed in revision {number}.")
-    invalidation.spread(change, dict.fromkeys(whole.values_list("ref", flat=True), cause), by_revision=True)
-    consequences.settle(change)
-    invalidated = change.invalidated[first:]
+        answered = request.fields | {"revision": task.revision + 1}
+        rows.amend(change, request, "settle", status=Status.CLOSED, fields=answered)
     logged = {"source": revision.source, "message": revision.message, "edits": edits, "was": was}
-    change.set_task("revised", {"revision": number, **settings}, **logged, invalidated=invalidated)
+    invalidated = advancing.advance(change, settings, terms_changed=terms_changed, **logged)
     for run in task.runs.filter(ended_at=None).exclude(role__in=task.role_names):
         leases.end(change, run, f"The task no longer has the role {run.role}.")
-    change.tell()
-    body = {"revision": number, "invalidated": invalidated}
+    body = {"revision": task.revision, "invalidated": invalidated}
     if comparison.has_rules(task):
         body["eligible"] = comparison.comparison_of(task, change.now).eligible
     return Reply(200 if revision.preview else 201, body)
@@ -83,13 +73,6 @@ def _edit(change: Change, revision: Revision, named: dict[str, Record]) -> tuple
     edits += [(record.supersedes, record.ref) for record in added]
     touched = [*given_up, *added, *(named[ref] for ref in revision.confirm)]
     return edits, any(record.kind in TERMS for record in touched)
-
-
-def _withdraw_approvals(change: Change) -> None:
-    """An action was approved with the old requirements in mind."""
-    approved = list(actions.with_status(change.task, Status.APPROVED))
-    rows.flag(change, approved, Status.AWAITING_APPROVAL, "The requirements changed after it was approved.")
-    change.invalidated += [action.ref for action in approved]
 
 
 def _request(change: Change, ref: str | None) -> Record | None:
@@ -129,6 +112,7 @@ def _named(change: Change, revision: Revision) -> dict[str, Record]:
             if mentions[ref] > 1:
                 raise Invalid({field: f"{ref} is named more than once."})
             rows.require_live(found[ref])
+            rows.require_not_inherited(found[ref])
     for at, draft in enumerate(revision.add):
         if draft.kind not in REQUIREMENTS:
             raise Invalid({f"add.{at}.kind": "A revision adds a goal, criterion, constraint or permission."})

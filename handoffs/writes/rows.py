@@ -48,6 +48,7 @@ def insert(change: Change, records: Sequence[Record], links: Sequence[Link], dro
     for record in records:
         change.falls_due(record.due_at)
         change.tell(record.roles)
+        change.touched.add(record.kind)
         change.recompare |= "subject" in record.fields or record.kind == Kind.CRITERION
 
 
@@ -95,6 +96,7 @@ def flag(change: Change, records: Sequence[Record], status: str, problem: str) -
 
 def _note(change: Change, record: Record, *, new_status: bool) -> None:
     change.tell(record.roles)
+    change.touched.add(record.kind)
     # A claim may be calculated from an observation, and stops counting when that expires.
     change.recompare |= record.kind in _COMPARED
     if new_status and (cause := cause_of(record.kind, record.status)):
@@ -110,6 +112,11 @@ def require_live(record: Record) -> None:
         raise Refusal("wrong_state", f"{record.ref} was replaced by {record.superseded_by}. Use that one.")
     if not record.live:
         raise Refusal("wrong_state", f"{record.ref} is {record.status}. Write a new record instead.")
+
+
+def require_not_inherited(record: Record) -> None:
+    if "inherited" in record.fields:
+        raise Refusal("forbidden", f"{record.ref} comes from the task that delegated this one. Change it there.")
 
 
 def require_own(record: Record, *, by_person: bool) -> None:

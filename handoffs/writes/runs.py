@@ -9,10 +9,10 @@ from handoffs.reads import handoffs, notices, runs
 from handoffs.reads.handover import present_under_lock
 from handoffs.reads.tasks import declared_role
 from handoffs.rules import access
-from handoffs.rules.refusals import Invalid, RecordedRefusal, Refusal
+from handoffs.rules.refusals import Invalid, RecordedRefusal
 from handoffs.rules.states import HandoffStatus
 from handoffs.rules.times import parse_time
-from handoffs.writes import freezing, leases, workspaces
+from handoffs.writes import clocks, freezing, leases, workspaces
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
 from handoffs.writes.schemas.runs import RunEnd, RunStart
@@ -26,8 +26,8 @@ def start(change: Change, asked: RunStart) -> Reply:
     if lease <= timedelta(0):
         raise Invalid({"lease": "Give a time that is still to come, such as 30m."})
     change.require_active()
-    if spent := task.exhausted:
-        raise Refusal("budget_spent", f"The task's budget of {' and '.join(spent)} is spent. A buyer can raise it.")
+    change.require_local()
+    change.require_budget()
     advice = "Wait for it to end, or take over with `handoffs start --takeover`."
     replaced = leases.run_to_replace(change, role, even_if_live=asked.takeover, advice=advice)
     handoff = _handoff_to_start_from(change, role, asked)
@@ -38,6 +38,8 @@ def start(change: Change, asked: RunStart) -> Reply:
     present = asked.workspace
     changed_files = workspaces.observe(change, present) if present else []
     told = notices.at_start(handoff, change.now, present.summary() if present else None, changed_files)
+    if released := clocks.release_recovered(change, handoff):
+        told.append(f"A person approved this recovery, so the step clock of {', '.join(released)} is released.")
     run.told_seq = task.head_seq
     run.save(update_fields=["told_seq"])
     change.news.discard(role)

@@ -34,7 +34,7 @@ def require_within_limit(size: int) -> None:
 
 def upload(caller: Caller, task_key: str, name: str, data: bytes, filename: str = "") -> Reply:
     """Reads and stores the file first, so that no other write waits for that. `filename` is for a renamed version."""
-    tasks.get_task([caller.actor.project_id], task_key)
+    tasks.get_task_for(caller.actor, task_key)
     caller.actor.require(access.WRITE)
     given = parse(Upload, {"name": name, "filename": filename or None})
     given.filename = given.filename or given.name

@@ -7,18 +7,15 @@ from handoffs.models import Run, Step
 from handoffs.reads import notices
 from handoffs.reads.ledger import steps_digest
 from handoffs.rules import access
-from handoffs.rules.refusals import Refusal
 from handoffs.writes import leases
-from handoffs.writes.change import Change, Reply
+from handoffs.writes.change import CLOCK_RAN_OUT, Change, Reply
 from handoffs.writes.ledger import write
 from handoffs.writes.schemas.runs import StepInput
 
 
 @write(access.RUN, fenced=False)
 def add(change: Change, reported: Sequence[StepInput]) -> Reply:
-    run, task = change.run, change.task
-    if run is None:
-        raise Refusal("no_run", "Steps belong to a run. Start one, and name it in the Handoffs-Run header.")
+    run, task = change.require_run("Steps"), change.task
     _store(change, run, _not_yet_stored(run, reported))
 
     body: dict[str, Any] = {"go": True}
@@ -31,6 +28,9 @@ def add(change: Change, reported: Sequence[StepInput]) -> Reply:
         if task.exhausted:
             body = {"go": False, "reason": "budget_spent"}
             told.append("The budget is spent. Write your records, then `handoffs request`.")
+        elif task.clock_ran_out:
+            body = {"go": False, "reason": "budget_spent"}
+            told.append(CLOCK_RAN_OUT)
     run.told_seq = task.head_seq
     run.save(update_fields=["step_count", "told_seq"])
     return Reply(201, body | ({"notices": told} if told else {}))

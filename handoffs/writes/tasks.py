@@ -7,13 +7,13 @@ from typing import Any
 from django.utils.text import slugify
 
 from handoffs.models import Task
-from handoffs.reads import actions, results
+from handoffs.reads import actions, records, results
 from handoffs.reads.ledger import task_content
 from handoffs.rules import access, stalls
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import TaskState
-from handoffs.writes import drafts, inheritance, leases
+from handoffs.writes import drafts, endings, inheritance
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import creation, write
 from handoffs.writes.schemas.records import Criterion, Draft, Permission, Plain
@@ -57,14 +57,14 @@ def establish(change: Change, title: str, **settings: Any) -> None:
     task = change.task
     title = " ".join(title.split())
     task.title = title if len(title) <= 2 * _TITLE else f"{title[:_TITLE].rstrip()}…"
-    task.key, task.created_at, task.updated_at = _free_key(title), change.now, change.now
+    task.key, task.created_at, task.updated_at = task.key or free_key(title), change.now, change.now
     for column, value in {"roles": [{"name": "main", "paths": []}], "budget": task.project.budget, **settings}.items():
         setattr(task, column, value)
     task.save()
     change.log("task_created", task=task_content(task))
 
 
-def _free_key(title: str) -> str:
+def free_key(title: str) -> str:
     words = " ".join(word for word in slugify(title[:200]).replace("_", "-").split("-") if word and word not in _FILLER)
     stem = (textwrap.wrap(words, _KEY_WORDS) or ["task"])[0].replace(" ", "-")
     while True:
@@ -88,7 +88,9 @@ def edit(change: Change, patch: TaskPatch) -> Reply:
 @write(access.STOP)
 def stop(change: Change, given: Reason) -> Reply:
     _require_state(change, TaskState.ACTIVE, TaskState.STOPPED)
-    return halt(change, TaskState.STOPPED, "task_stopped", given.reason)
+    if change.task.state == TaskState.ACTIVE or not change.task.parent_id:
+        endings.stop(change, given.reason)
+    return Reply(200, {"state": change.task.state})
 
 
 @write(access.FINISH)
@@ -103,10 +105,9 @@ def finish(change: Change, given: Reason) -> Reply:
 
 def conclude(change: Change, reason: str) -> Reply:
     task = change.task
-    if action := actions.unsettled(task).first():
-        raise Refusal(
-            "wrong_state", f"The action {action.ref} is not settled. It needs a receipt before the task ends."
-        )
+    if task.parent_id:
+        raise Refusal("wrong_state", "This task was delegated, so it ends with an answer: `handoffs complete`.")
+    require_nothing_outstanding(task)
     if stale := results.results_of(task, Status.STALE).first():
         detail = f"The result {stale.ref} is out of date. {stale.problem} Replace it before the task is finished."
         raise Refusal("wrong_state", detail)
@@ -115,12 +116,23 @@ def conclude(change: Change, reason: str) -> Reply:
     if (answer is None or answer.fields["scope"] != "all") and not change.actor.is_person and owed.exists():
         raise Refusal("wrong_state", "A result was refused as out of date. File a new one before you finish.")
     task.result_waits = answer is not None and not change.actor.is_person and "accepted_by" not in answer.fields
-    return halt(change, TaskState.DONE, "task_finished", reason)
+    endings.halt(change, TaskState.DONE, reason)
+    return Reply(200, {"state": task.state})
+
+
+def require_nothing_outstanding(task: Task) -> None:
+    for action in actions.unsettled(task)[:1]:
+        where = "" if action.task_id == task.pk else f" of the task {action.task.key}"
+        detail = f"The action {action.ref}{where} is not settled. It needs a receipt before the task ends."
+        raise Refusal("wrong_state", detail)
+    if task.has_delegated and (waiting := records.live_of(task, Kind.DELEGATION).filter(status=Status.OPEN).first()):
+        raise Refusal("wrong_state", f"The delegation {waiting.ref} is still open. Wait for it, or cancel it.")
 
 
 @write(access.RESUME)
 def resume(change: Change, given: Reason) -> Reply:
     _require_state(change, TaskState.STOPPED, TaskState.DONE)
+    change.require_undelegated_or_open()
     change.task.result_waits = False
     change.set_task("task_resumed", {"state": TaskState.ACTIVE}, reason=given.reason)
     change.tell()
@@ -140,12 +152,3 @@ def dismiss_stall(change: Change) -> Reply:
 def _require_state(change: Change, *fitting: TaskState) -> None:
     if change.task.state not in fitting:
         raise Refusal("wrong_state", f"This task is already {change.task.state}.")
-
-
-def halt(change: Change, state: TaskState, event: str, reason: str) -> Reply:
-    if change.task.state != state:
-        change.set_task(event, {"state": state}, reason=reason)
-    stopped = state == TaskState.STOPPED
-    for run in change.task.runs.filter(ended_at=None):
-        leases.end(change, run, reason or f"The task was {'stopped' if stopped else 'finished'}.", by_stop=stopped)
-    return Reply(200, {"state": state})

@@ -32,7 +32,20 @@ RECORDS = [
 _BODIES = {
     "/project": {"review": "never", "allow": ["a"], "forbid": ["b"], "budget": _BUDGET},
     "/rules": {"kind": "decision", "text": "t", "why": "w", "paths": ["a"], "apply_to_active": True},
-    "/actions": {"key": "k", "verb": "a.b", "text": "t", "target": "t", "check": "c", "timeout": "1m"},
+    "/actions": {"key": "k", "verb": "a.b", "text": "t", "target": "t", "command": "c", "check": "c", "timeout": "1m"},
+    "/delegations": {
+        "to": "t",
+        "text": "t",
+        "deadline": "1h",
+        "type": "t",
+        "ask": {"a": 1},
+        "allow": [],
+        "budget": _BUDGET,
+        "distinct_from": [],
+    },
+    "/completion": {"outcome": "failed", "result": {"a": 1}, "cites": {"a": ["L1"]}},
+    "/snapshots": {"text": "t", "max_steps": 9, "action": "k"},
+    "/recover": {"note": "n", "workspace": _WORKSPACE},
     "/receipts": {"outcome": "failed", "text": "t", "evidence": ["O1"]},
     "/cells": {**_CELL, "how": "h"},
     "/tasks": {
@@ -70,7 +83,7 @@ _BODIES = {
     "/steps": [{"tool": "t", "input": "i", "output": "o", "id": "1", "exit_code": 0, "tokens": 1, "cost": 1}],
     **{path: {"reason": "r"} for path in ("/stop", "/resume", "/finish", "/end")},
     **{path: {"evidence": ["O1"], "reason": "r"} for path in ("/refute", "/confirm")},
-    **{path: {"text": "t"} for path in ("/answer", "/reword", "/messages")},
+    **{path: {"text": "t"} for path in ("/answer", "/reword", "/messages", "/unknown", "/diff")},
 }
 _REFS = {"/recheck": "O1", "/refute": "H1", "/confirm": "H1", "/answer": "Q1"}
 
@@ -86,6 +99,8 @@ def every_call(task, **parts):
             "run": "run-1",
             "source": "a.txt",
             "rule": 1,
+            "name": "n",
+            "endpoint": "n",
         }
         path = route.format(**usual | parts)
         yield (

@@ -18,6 +18,7 @@ class ActionRequest(Input):
     verb: Annotated[Verb, AfterValidator(_exact)]
     text: Text
     target: Path | None = None
+    command: Text | None = Field(None, description="What will be run. An approval covers this very command.")
     check: Prose | None = Field(None, description="How to look at the outcome without acting.")
     timeout: When = "10m"
 
@@ -26,3 +27,7 @@ class Receipt(Input):
     outcome: Literal["confirmed", "failed"]
     text: Text
     evidence: Refs = []
+
+
+class Doubt(Input):
+    text: Text = Field(description="What was seen, such as: killed by signal 15.")

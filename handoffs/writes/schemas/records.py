@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from handoffs.rules import values
-from handoffs.rules.kinds import Kind, Relation
+from handoffs.rules.kinds import SENT_APART, Kind, Relation
 from handoffs.rules.lines import permission_text
 from handoffs.rules.visible import storable
 from handoffs.writes.schemas.base import (
@@ -227,8 +227,7 @@ class File(Draft):
         return self.text or self.path
 
 
-# The others have routes of their own.
-WRITTEN_KINDS = [kind for kind in Kind if kind not in (Kind.SOURCE, Kind.REQUEST, Kind.ACTION)]
+WRITTEN_KINDS = [kind for kind in Kind if kind not in SENT_APART]
 
 
 def _schema_tag(value: Any) -> str | None:

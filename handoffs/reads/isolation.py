@@ -7,7 +7,7 @@ _WHOLE_TABLE_PLANS = ["enable_seqscan", "enable_bitmapscan", "enable_hashjoin", 
 
 
 @contextmanager
-def snapshot() -> Iterator[None]:
+def one_moment() -> Iterator[None]:
     """Several queries see one moment of the database, and no writer waits for them."""
     if connection.in_atomic_block:
         yield
@@ -18,11 +18,11 @@ def snapshot() -> Iterator[None]:
     else:
         # Not atomic(), which is set up to take SQLite's write lock.
         with connection.cursor() as cursor:
-            cursor.execute("SAVEPOINT snapshot")
+            cursor.execute("SAVEPOINT moment")
             try:
                 yield
             finally:
-                cursor.execute("RELEASE snapshot")
+                cursor.execute("RELEASE moment")
 
 
 def prefer_index_scans() -> None:

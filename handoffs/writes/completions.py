@@ -1,0 +1,122 @@
+"""A child's one answer to its parent."""
+
+from handoffs.models import Record
+from handoffs.reads import delegations, record_types, records
+from handoffs.rules import access
+from handoffs.rules.chain import fingerprint
+from handoffs.rules.delegations import as_text, dotted, enclosing, leaves
+from handoffs.rules.kinds import Kind, Status
+from handoffs.rules.lines import AGENT_TEXT_LIMIT
+from handoffs.rules.record_types import result_faults
+from handoffs.rules.refusals import Invalid, RecordedRefusal, Refusal
+from handoffs.rules.states import TaskState
+from handoffs.writes import endings, leases, rows, tasks
+from handoffs.writes.change import Change, Reply
+from handoffs.writes.ledger import write
+from handoffs.writes.schemas.delegations import Completion
+
+_MOST_LATE = 5
+
+
+@write(access.COMPLETE, fenced=False)
+def complete(change: Change, given: Completion) -> Reply:
+    """Not fenced, since the completion ends the run that may have to send it again."""
+    delegations.require_child(change.task)
+    if change.task.remote and not change.actor.is_person:
+        raise Refusal("forbidden", "This work was sent to an endpoint, whose answer Handoffs fetches itself.")
+    return take(change, given)
+
+
+def take(change: Change, given: Completion) -> Reply:
+    task = change.task
+    if task.state != TaskState.ACTIVE:
+        return _after_the_end(change, given)
+    if change.run:
+        leases.require_unended(change.run)
+        if change.run.handoff.repair:
+            raise Refusal("forbidden", "A repair run cannot complete. Correct the records, then `handoffs request`.")
+    cites = _cites(change, given)
+    if given.outcome == "completed":
+        _require_fit_for_type(change, given)
+        tasks.require_nothing_outstanding(task)
+    completion = keep(change, given, cites=cites)
+    summary = {"summary": completion.text} if given.result else {}
+    endings.end(change, given.outcome, completion=completion.ref, **summary)
+    return Reply(201, {"status": given.outcome})
+
+
+def keep(change: Change, given: Completion, **fields: object) -> Record:
+    """Only stores it. The parent's line shows its start, and says how to read the rest."""
+    result = as_text(given.result)
+    fields = {"outcome": given.outcome, "cites": {}, **fields}
+    shown = result[: AGENT_TEXT_LIMIT + 1]
+    record = rows.new_record(
+        change, Kind.COMPLETION, shown, Status.CURRENT, fields=fields, output=result, slot=_identity(given)
+    )
+    rows.insert(change, [record], [])
+    return record
+
+
+def _identity(given: Completion) -> str:
+    """The order of keys makes no other result, and neither does writing 12 as 12.0."""
+    return fingerprint([given.outcome, _normal(given.result)])
+
+
+def _normal(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _normal(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_normal(part) for part in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _after_the_end(change: Change, given: Completion) -> Reply:
+    earlier = list(records.live_of(change.task, Kind.COMPLETION))
+    same = next((record for record in earlier if record.slot == _identity(given)), None)
+    ended = change.above()[-1].task.records.defer("output").get(ref=change.task.delegation).fields
+    if same and same.ref == ended.get("completion"):
+        return Reply(200, {"status": given.outcome})
+    if change.task.state == TaskState.DONE:
+        raise Refusal("already_completed", "This work already has another answer, which stands. Do no more on it.")
+    if same is None and len(earlier) < _MOST_LATE:
+        same = keep(change, given, late=True)
+        endings.note(change, late=same.ref)
+    kept = "Your result is kept, but changes nothing." if same else f"It already keeps {_MOST_LATE} late results."
+    if ended["outcome"] == Status.EXPIRED:
+        raise RecordedRefusal("expired", f"The deadline has passed, and the parent has been told. {kept}")
+    raise RecordedRefusal("task_stopped", f"This delegation was cancelled. {kept}")
+
+
+def _require_fit_for_type(change: Change, given: Completion) -> None:
+    ask = delegations.ask_of(change.task)
+    if "type" not in ask.fields:
+        return
+    record_type = record_types.get_type(change.task.project_id, ask.fields["type"], ask.fields["type_version"])
+    faults = result_faults(record_types.definition_of(record_type), delegations.content_of(ask), given.result)
+    every = dict(faults.schema)
+    for field, message in faults.gates.items():
+        every[field] = f"{every.get(field, '')} {message}".strip()
+    if every:
+        raise Invalid(every, "invalid" if faults.schema else "gate_failed")
+
+
+def _cites(change: Change, given: Completion) -> dict[str, list[str]]:
+    if not given.cites:
+        return {}
+    places = {place for path, _ in leaves(given.result) for place in enclosing(path)}
+    claims = records.by_ref(
+        records.live_of(change.task, Kind.CLAIM), (r for refs in given.cites.values() for r in refs)
+    )
+    cites: dict[str, list[str]] = {}
+    faults = {}
+    for path, refs in given.cites.items():
+        place = next(filter(places.__contains__, (path, dotted(path), dotted(path).removeprefix("result."))), None)
+        if place is None:
+            faults[f"cites.{path}"] = "The result has no such value. Name one as in suppliers.0.price."
+        elif unknown := [ref for ref in refs if ref not in claims]:
+            faults[f"cites.{path}"] = f"This task has no claim {unknown[0]} that still stands."
+        else:
+            cites[place] = list(dict.fromkeys([*cites.get(place, ()), *refs]))
+    if faults:
+        raise Invalid(faults)
+    return cites

@@ -1,0 +1,97 @@
+"""Going back to a snapshot: an ordinary handoff, without what the agent has thought since."""
+
+from datetime import datetime
+
+from django.db.models import Q
+
+from handoffs.models import Record
+from handoffs.reads import records, snapshots
+from handoffs.reads.tasks import declared_role
+from handoffs.rules import access
+from handoffs.rules.handover import MAX_BYTES
+from handoffs.rules.kinds import RETIRED, Kind, Status, first_status
+from handoffs.rules.snapshots import REASONING, is_reasoning
+from handoffs.writes import clocks, handoffs, rows
+from handoffs.writes.change import Change, Reply
+from handoffs.writes.ledger import write
+from handoffs.writes.schemas.runs import HandoffRequest
+from handoffs.writes.schemas.snapshots import Recovery
+
+# These become essential, and so must not be able to block the handoff. Earlier ones are shown as any action is.
+_MOST_ACTIONS = 10
+_RESTORED = (Kind.HYPOTHESIS, Kind.NEXT_CHECK, Kind.DECISION, Kind.NOTE, Kind.WORK)
+
+
+@write(access.WRITE)
+def recover(change: Change, ref: str, given: Recovery) -> Reply:
+    """An agent whose clock has run out may ask too, but then only a person's approval lets a run go on."""
+    task, person = change.task, change.actor.is_person
+    snapshot = snapshots.get_snapshot(task, ref)
+    rows.require_live(snapshot)
+    change.require_active()
+    role = snapshot.fields.get("role")
+    role = declared_role(task, role if role in task.role_names else change.run.role if change.run else None)
+    ran_out = snapshot.status == Status.EXPIRED
+
+    recovery = _record(change, snapshot, given.note, role, set_aside := _reasoning_since(change, snapshot, role))
+    with change.as_server():
+        for record in set_aside:
+            marked = record.fields | {"set_aside_by": recovery.ref}
+            rows.amend(change, record, "set_aside", status=Status.CLOSED, fields=marked)
+        for record in set_aside:
+            _restore_what_it_replaced(change, record, snapshot)
+    if snapshot.status == Status.OPEN or (ran_out and person):
+        clocks.release(change, snapshot, change.actor.name)
+    asked = HandoffRequest(
+        reason=f"Recovery from {snapshot.ref}: {given.note[:500]}", role=role, workspace=given.workspace
+    )
+    handoff, _ = handoffs.ask(change, asked, force=ran_out and person, for_person=ran_out and not person)
+    return Reply(201, handoffs.describe(handoff))
+
+
+def _reasoning_since(change: Change, snapshot: Record, role: str) -> list[Record]:
+    later = records.live_of(change.task, *REASONING).filter(Q(run=None) | Q(run__role=role), pk__gt=snapshot.pk)
+    own = (record for record in later if not record.protected and "inherited" not in record.fields)
+    return [record for record in own if is_reasoning(records.fact_of(record, {}, change.now))]
+
+
+def _record(change: Change, snapshot: Record, note: str, role: str, set_aside: list[Record]) -> Record:
+    taken = [
+        action.ref
+        for action in records.live_of(change.task, Kind.ACTION).filter(fields__has_key="issued_at")
+        if _came_out_since(action, snapshot)
+    ]
+    fields = {"snapshot": snapshot.ref, "set_aside": len(set_aside), "actions": taken[-_MOST_ACTIONS:]}
+    if len(snapshot.output) <= MAX_BYTES:
+        fields["memory"] = snapshot.output
+    roles = [role] if len(change.task.roles) > 1 else []
+    earlier = [one for one in records.live_of(change.task, Kind.RECOVERY) if one.roles == roles]
+    recovery = rows.new_record(change, Kind.RECOVERY, note, Status.CURRENT, fields=fields, roles=roles)
+    rows.insert(change, [recovery], [])
+    for old in earlier:
+        if change.actor.is_person or not old.protected:
+            rows.supersede(change, old, recovery)
+    return recovery
+
+
+def _came_out_since(action: Record, snapshot: Record) -> bool:
+    moments = [action.fields["issued_at"], *(receipt["at"] for receipt in action.fields["receipts"])]
+    return action.pk > snapshot.pk or max(map(datetime.fromisoformat, moments)) > snapshot.created_at
+
+
+def _restore_what_it_replaced(change: Change, record: Record, snapshot: Record) -> None:
+    """What stood when the snapshot was taken stands again."""
+    while record.supersedes and record.pk > snapshot.pk:
+        record = change.task.records.defer("output").get(ref=record.supersedes)
+        if record.protected:
+            return
+    if record.pk < snapshot.pk and record.kind in _RESTORED and record.status == Status.SUPERSEDED:
+        rows.amend(change, record, "reinstate", status=_last_live_status(record), superseded_by="")
+
+
+def _last_live_status(record: Record) -> str:
+    """Only the ledger knows whether it had been refuted or done."""
+    events = record.task.events.filter(type="record_changed", content__contains=f'"ref":"{record.ref}"')
+    statuses = (event.data["set"].get("status") for event in events.order_by("-seq") if event.data["ref"] == record.ref)
+    first = first_status(record.kind, record.fields.get("waiting_on"))
+    return next((status for status in statuses if status and status not in RETIRED), first)

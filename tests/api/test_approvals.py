@@ -1,0 +1,37 @@
+"""What a buyer's approval covers. The table of actions is tested with the promises."""
+
+from tests.support.trees import act
+
+ALLOW = {"kind": "permission", "verb": "mail.*", "effect": "allow"}
+
+
+def test_an_approval_covers_that_very_command(task):
+    run = task.agent.start()
+    act(run, command="mail sam")
+    task.buyer.post("/actions/A1/approve")
+    assert "| Command: mail sam" in run.line("A1")
+    assert act(run, command="mail everybody").refusal == (409, "action_changed")
+    assert act(run, command="mail sam")["go"] is True
+
+
+def test_allowing_the_verb_ends_the_wait_and_taking_it_back_renews_it(task):
+    run = task.agent.start()
+    act(run)
+    task.buyer.revise(add=[ALLOW])
+    assert run.statuses("action") == {"A1": "approved"}
+    task.buyer.revise(remove=["P1"])
+    assert (run.statuses("action"), act(run).status) == ({"A1": "awaiting_approval"}, 202)
+    task.buyer.revise(add=[ALLOW | {"effect": "forbid"}])
+    assert run.statuses("action") == {"A1": "refused"}
+
+
+def test_a_command_that_was_cut_short_is_unknown_at_once(cast):
+    run = cast.new_task(allow=["mail.send"]).agent.start()
+    act(run)
+    assert run.post("/actions/A1/unknown", {"text": "Killed by signal 15."})["status"] == "unknown"
+    assert run.post("/actions/A1/receipts", {"outcome": "failed", "text": "I think so."}).refusal == (
+        409,
+        "needs_evidence",
+    )
+    run.post("/actions/A1/receipts", {"outcome": "confirmed", "text": "Sent."})
+    assert run.post("/actions/A1/unknown", {"text": "Or not."}).refusal == (409, "wrong_state")
