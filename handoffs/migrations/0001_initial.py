@@ -730,7 +730,15 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "told",
-                    models.JSONField(default=list, help_text="The refs of the terms that the agent has been sent."),
+                    models.JSONField(
+                        default=list, help_text="A digest of each of the terms that the agent has been sent."
+                    ),
+                ),
+                (
+                    "telling",
+                    models.JSONField(
+                        default=list, help_text="What it will have been sent, once the last message arrives."
+                    ),
                 ),
                 (
                     "ended",

@@ -4,6 +4,10 @@
 class CallFailed(Exception):
     """The other side may have acted on the call."""
 
+    def __init__(self, why: str, said: str = "") -> None:
+        super().__init__(why)
+        self.said = said  # its own words, kept apart from ours
+
 
 class NotSent(CallFailed):
     """No connection was made, so nothing left."""

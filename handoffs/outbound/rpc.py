@@ -13,7 +13,7 @@ _NO_SUCH_TASK = -32001
 _REJECTIONS = (-32700, -32600, -32601, -32602, -32002, -32003, -32004, -32005, -32008, -32009)
 # Not 302 or 303, which can follow a request that was carried out, nor 408, 409 or a gateway's 5xx.
 _REJECTING_STATUSES = (301, 307, 308, 400, 401, 402, 403, 404, 405, 406, 410, 411, 413, 414, 415, 422, 429, 431)
-_LONGEST_REASON = 120
+_LONGEST_REASON = 1000
 
 
 def call(endpoint: Endpoint, method: str, params: dict[str, Any], seconds: float) -> Any:
@@ -31,7 +31,9 @@ def call(endpoint: Endpoint, method: str, params: dict[str, Any], seconds: float
         case {"error": {"code": int(code)} as error} if "jsonrpc" in reply and abs(code) < 2**31:
             kind = NoSuchTask if code == _NO_SUCH_TASK else Rejected if code in _REJECTIONS else CallFailed
             kind = Rejected if status in (401, 403) else kind
-            raise kind(f'It answered with error {code}, "{str(error.get("message", ""))[:_LONGEST_REASON]}".')
+            raise kind(
+                f"It answered with error {code}.{_advice(status)}", str(error.get("message", ""))[:_LONGEST_REASON]
+            )
         case {"result": result} if status == 200:
             return result
     if status == 200:

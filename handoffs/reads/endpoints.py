@@ -2,6 +2,7 @@ from django.db.models import Count, QuerySet
 
 from handoffs.models import Dispatch, Endpoint
 from handoffs.models.endpoints import Stage
+from handoffs.rules.delegations import name_key
 from handoffs.rules.refusals import Refusal
 
 UNDER_WAY = [stage for stage in Stage if stage != Stage.DONE]
@@ -25,7 +26,3 @@ def open_work(project_id: int) -> dict[str, int]:
     """By the endpoint's key, so that work at its earlier addresses counts too."""
     waited_for = Dispatch.objects.filter(endpoint__project_id=project_id, stage__in=UNDER_WAY, ended=False)
     return dict(waited_for.filter(endpoint__removed=False).values_list("endpoint__key").annotate(Count("pk")))
-
-
-def name_key(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))

@@ -1,10 +1,13 @@
 """What the life of a delegation means for sending it over A2A. The job in `sending` does the rest."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import uuid4
 
-from handoffs.models import Dispatch, Endpoint, Job
+from handoffs.models import Dispatch, Endpoint, Event, Job, Task
 from handoffs.models.endpoints import Stage
 from handoffs.reads import endpoints
+from handoffs.reads.actors import Actor
 from handoffs.writes.change import Change
 
 
@@ -19,7 +22,7 @@ def begin(child: Change, endpoint: Endpoint) -> None:
 
 
 def wind_up(child: Change) -> None:
-    dispatch = under_way(child)
+    dispatch = under_way(child.task)
     if dispatch is None or dispatch.ended:
         return
     if dispatch.stage == Stage.WAITING:
@@ -31,13 +34,23 @@ def wind_up(child: Change) -> None:
 
 
 def heard(child: Change) -> None:
-    dispatch = under_way(child)
+    dispatch = under_way(child.task)
     if dispatch and dispatch.stage != Stage.WAITING and not dispatch.ended:
         child.schedule(Job.A2A, "", child.now)
 
 
-def under_way(child: Change) -> Dispatch | None:
-    return Dispatch.objects.filter(task=child.task).exclude(stage=Stage.DONE).select_related("endpoint").first()
+def under_way(child: Task) -> Dispatch | None:
+    return Dispatch.objects.filter(task=child).exclude(stage=Stage.DONE).select_related("endpoint").first()
+
+
+@contextmanager
+def as_agent(child: Change, dispatch: Dispatch) -> Iterator[None]:
+    """For the endpoint's own words, which must not pass for the server's."""
+    actor, child.actor = child.actor, Actor(dispatch.endpoint.name, Event.By.AGENT, child.task.project_id)
+    try:
+        yield
+    finally:
+        child.actor = actor
 
 
 def finish(dispatch: Dispatch) -> None:

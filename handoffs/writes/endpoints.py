@@ -5,9 +5,9 @@ from django.utils import timezone
 from handoffs.models import Endpoint, Job
 from handoffs.reads import endpoints
 from handoffs.reads.actors import Actor
-from handoffs.reads.endpoints import name_key
 from handoffs.rules import access
-from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.rules.delegations import name_key
+from handoffs.rules.refusals import Refusal
 from handoffs.writes import dispatches
 from handoffs.writes.ledger import lock_project, together
 from handoffs.writes.people import valid_name
@@ -20,8 +20,6 @@ def register(actor: Actor, name: str, new: NewEndpoint) -> tuple[Endpoint, bool]
     """Also says whether the name is new. A token never follows its endpoint to another address."""
     actor.require(access.REGISTER_ENDPOINTS)
     name = valid_name(name, "name")
-    if not name_key(name):
-        raise Invalid({"name": "Use at least one letter or digit."})
     with together():
         project = lock_project(actor)
         old = endpoints.named(project.pk, name)

@@ -60,7 +60,7 @@ def test_removing_erases_the_token_and_frees_the_name(cast):
         ("url", ["http://a.test/\n", "http://a.test/a b", "http://a.test/#b", "http://xn--/", "http://a.test/\ud800"]),
         ("url", [f"http://me:{TOKEN}@a.test/"]),
         ("token", ["", f"Bearer {TOKEN}", f"{TOKEN}\r\nHost: b", f"{TOKEN}é"]),
-        ("name", ["_", "a" * 65, "(a)"]),
+        ("name", ["-", "a" * 65, "(a)"]),
     ],
 )
 def test_bad_input_is_named_and_never_quoted(cast, field, values):

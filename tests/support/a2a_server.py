@@ -72,9 +72,13 @@ class Agent(AgentExecutor):
     def __init__(self, script=echo, token=""):
         self.script, self.token, self.tamper = script, token, None
         self.executions, self.cancellations, self.calls, self.bytes = [], [], [], 0
+        self.forget()
+        self.app = Starlette(routes=[Route("/", self._call, methods=["POST"]), Route("/tally", self._tally)])
+
+    def forget(self):
+        """Starts with no tasks, as after a restart."""
         self.handler = DefaultRequestHandler(self, InMemoryTaskStore(), _CARD)
         self.sdk = create_jsonrpc_routes(self.handler, "/")[0].endpoint
-        self.app = Starlette(routes=[Route("/", self._call, methods=["POST"]), Route("/tally", self._tally)])
 
     async def execute(self, context, event_queue):
         turn = Turn(context, event_queue)

@@ -1,0 +1,77 @@
+"""When a delegation ends here, the agent is asked to stop."""
+
+import pytest
+
+from handoffs.models import Endpoint
+from handoffs.writes.remote_states import MOST_CANCEL_TRIES
+from tests.support.a2a import asks_first, fail, lose, works_on
+
+ENDS = {
+    "deadline": (lambda remote: remote.clock.advance(hours=1), "expired"),
+    "cancel": (lambda remote: remote.parent.buyer.post("/delegations/T1/cancel"), "cancelled"),
+    "stop": (lambda remote: remote.parent.buyer.post("/stop"), "cancelled"),
+    "removal": (lambda remote: remote.project.call("DELETE", "/endpoints/sourcing"), "failed"),
+}
+
+
+@pytest.mark.parametrize("how", ENDS)
+def test_work_that_was_sent_is_cancelled(delegate, agent, how):
+    agent.token = "made-up-token"
+    remote, (end, status) = delegate(works_on, token=agent.token), ENDS[how]
+    remote.turn()
+    end(remote)
+
+    record = remote.to_the_end()
+
+    assert (record["status"], record["remote_end"], len(agent.cancellations)) == (status, "cancelled", 1)
+    assert Endpoint.objects.get().token == ("" if how == "removal" else agent.token)
+
+
+@pytest.mark.parametrize("how", ENDS)
+def test_work_that_was_not_sent_never_is(delegate, agent, how):
+    remote, (end, status) = delegate(), ENDS[how]
+    end(remote)
+
+    assert (remote.to_the_end()["status"], agent.calls) == (status, [])
+
+
+def test_work_that_is_found_only_after_the_deadline_is_cancelled(delegate, agent, clock):
+    remote = delegate(works_on)
+    lose(agent, "SendMessage", arrives=True)
+    remote.turn()
+    fail(agent, "ListTasks")
+    clock.advance(hours=1)
+    assert remote.turn(2) == ("expired", "unknown")
+
+    agent.tamper = None
+
+    assert (remote.to_the_end()["remote_end"], remote.state()) == ("cancelled", ("expired", "sent"))
+
+
+def test_a_result_found_after_the_deadline_is_kept_and_revives_nothing(delegate, agent, clock):
+    remote = delegate()
+    remote.turn()
+    clock.advance(hours=1)
+
+    record = remote.to_the_end()
+
+    assert (record["status"], record["result"], record["late_result"]) == ("expired", None, {"units": 40})
+
+
+def test_the_last_look_comes_before_the_deadline(delegate, agent):
+    remote = delegate(works_on, deadline="3s")
+    times = []
+    while remote.turn()[0] == "open":
+        times.append(remote.job.run_at.strftime("%S.%f"))
+
+    assert "02.000000" in times
+
+
+def test_cancelling_is_given_up_in_the_end(delegate, agent):
+    remote = delegate(asks_first)
+    remote.until("open", "input_required")
+    fail(agent, "CancelTask")
+    remote.parent.buyer.post("/delegations/T1/cancel")
+
+    assert (remote.to_the_end()["remote_end"], agent.calls.count("CancelTask")) == ("unconfirmed", MOST_CANCEL_TRIES)
+    assert remote.child.buyer.statuses("question") == {"Q1": "closed"}
