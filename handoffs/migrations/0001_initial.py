@@ -888,6 +888,12 @@ class Migration(migrations.Migration):
                 name="task_addressed",
             ),
         ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(
+                condition=models.Q(("deadline__isnull", False)), fields=["state", "deadline"], name="task_deadline"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="membership",
             constraint=models.UniqueConstraint(fields=("person", "project", "role"), name="membership_once"),

@@ -65,6 +65,9 @@ class Task(models.Model):
             models.Index(fields=["parent", "state"], condition=_DELEGATED, name="task_children"),
             models.Index(fields=["root"], condition=models.Q(root__isnull=False), name="task_tree"),
             models.Index(fields=["project", "state", "delegate"], condition=_DELEGATED, name="task_addressed"),
+            models.Index(
+                fields=["state", "deadline"], condition=models.Q(deadline__isnull=False), name="task_deadline"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -26,9 +26,16 @@ def stop(change: Change, reason: str) -> None:
 
 def end(child: Change, status: str, problem: str = "", *, reason: str = "", **fields: Any) -> None:
     """Ends an open delegation, for good. `problem` is in the server's words, and the parent's run reads it."""
-    parent, delegation = _delegation_of(child)
+    _end(child, _delegation_of(child), status, problem, reason, **fields)
+
+
+def expire(child: Change, delegation: Record) -> None:
+    _end(child, delegation, Status.EXPIRED)
+
+
+def _end(child: Change, delegation: Record, status: str, problem: str = "", reason: str = "", **fields: Any) -> None:
     ended = delegation.fields | fields | {"outcome": status}
-    rows.amend(parent, delegation, "end", status=status, problem=problem[:200], fields=ended)
+    rows.amend(child.above()[-1], delegation, "end", status=status, problem=problem[:200], fields=ended)
     answered = status in (Status.COMPLETED, Status.FAILED)
     child.task.result_waits = False
     halt(child, TaskState.DONE if answered else TaskState.STOPPED, reason or problem or _WHY_IT_ENDED[status])
@@ -38,9 +45,9 @@ def end(child: Change, status: str, problem: str = "", *, reason: str = "", **fi
 
 def note(child: Change, **fields: Any) -> None:
     """Sets fields of the delegation in the parent."""
-    parent, delegation = _delegation_of(child)
+    delegation = _delegation_of(child)
     if delegation.fields | fields != delegation.fields:
-        rows.amend(parent, delegation, "report", fields=delegation.fields | fields)
+        rows.amend(child.above()[-1], delegation, "report", fields=delegation.fields | fields)
 
 
 def halt(change: Change, state: TaskState, reason: str) -> None:
@@ -63,6 +70,5 @@ def take_stock(change: Change) -> None:
         change.task.decision_waits = not live.filter(status=Status.OPEN).exists() and live.exists()
 
 
-def _delegation_of(child: Change) -> tuple[Change, Record]:
-    parent = child.above()[-1]
-    return parent, parent.task.records.defer("output").get(ref=child.task.delegation)
+def _delegation_of(child: Change) -> Record:
+    return child.above()[-1].task.records.defer("output").get(ref=child.task.delegation)

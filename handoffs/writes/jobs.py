@@ -13,16 +13,19 @@ from handoffs.rules import access
 from handoffs.rules.states import HandoffStatus, TaskState
 from handoffs.writes import freezing, sending
 from handoffs.writes.change import Change, Reply
-from handoffs.writes.ledger import JOBS, write
+from handoffs.writes.ledger import JOBS, expire_children, write
 
 logger = logging.getLogger(__name__)
 _LONGEST_BACK_OFF = 300
+_AT_ONCE = 100
 
 
 def sweep() -> None:
     """Does whatever is due, so that nothing depends on the broker having kept a message."""
+    _expire_children()
     now = timezone.now()
     for key in list(Task.objects.filter(next_due_at__lte=now).order_by("next_due_at").values_list("key", flat=True)):
+        _expire_children()
         try:
             _expire(JOBS, key)
         except Exception:
@@ -31,7 +34,23 @@ def sweep() -> None:
         run_job(job_id)
 
 
+def _expire_children() -> None:
+    """Before each piece of other work, so that no backlog makes a deadline late."""
+    while True:
+        overdue = Task.objects.filter(state=TaskState.ACTIVE, deadline__lte=timezone.now()).order_by("deadline")
+        keys = list(overdue.values_list("key", flat=True)[:_AT_ONCE])
+        try:
+            if keys:
+                expire_children(keys)
+        except Exception:
+            logger.exception("Could not expire %d delegations together. The sweep takes them one by one.", len(keys))
+            return
+        if len(keys) < _AT_ONCE:
+            return
+
+
 def run_job(job_id: int) -> None:
+    _expire_children()
     job = Job.objects.filter(pk=job_id, run_at__lte=timezone.now()).select_related("task").first()
     if job is None:
         return

@@ -3,7 +3,7 @@
 import json
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial, wraps
@@ -14,7 +14,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from handoffs.models import Event, Job, Project, Run, StoredReply, Task
-from handoffs.reads import runs, tasks
+from handoffs.reads import delegations, runs, tasks
 from handoffs.reads.actors import SERVER, Actor
 from handoffs.rules.access import Right
 from handoffs.rules.chain import fingerprint
@@ -109,6 +109,31 @@ def _commit(caller: Caller, task_key: str | None, right: Right, fenced: bool, ru
     return outcome
 
 
+def expire_children(keys: Sequence[str]) -> None:
+    """Many deadlines in one transaction, at a few statements each.
+
+    What follows for a parent's handoff costs far more, so the parent is left overdue: its next write, or the sweep,
+    settles that first, and until then reads derive it.
+    """
+    with together():
+        now, named = timezone.now(), Task.objects.filter(key__in=keys)
+        roots = tasks.reached_by(SERVER).filter(pk__in=named.values("root")).order_by("pk")
+        trees = {root.pk: Change(root, SERVER, now) for root in roots.select_for_update(of=["self"], no_key=True)}
+        children = list(named.order_by("pk"))
+        made = delegations.delegations_of(children)
+        for child in (trees[task.root_id or 0].on(task) for task in children):
+            if child.task.is_overdue(now):
+                endings.expire(child, made[child.task.key])
+        changes = [each for root in trees.values() for each in root.with_relatives() if each.events]
+        for change in changes:
+            if change.task.state == TaskState.ACTIVE:
+                _note_news(change)
+            else:
+                _follow_up(change, "")
+            change.task.save()
+        Event.objects.bulk_create(event for change in changes for event in change.events)
+
+
 @contextmanager
 def together() -> Iterator[None]:
     """One transaction, which may hold writes to several tasks."""
@@ -189,15 +214,20 @@ def _follow_up(change: Change, reviewing: str) -> None:
     freezing.check_open_handoffs(change)
     if reviewing:
         freezing.refreeze_for_reviewer(change, reviewing)
-    if change.news and change.actor.is_person:
-        task.unattended_runs = 0
-    unseen = change.news | set(task.unseen_by) if task.unattended_runs < MOST_UNATTENDED_RUNS else set()
-    task.unseen_by = [role for role in task.role_names if role in unseen]
+    _note_news(change)
     if task.counters.get("handoff") and task.state == TaskState.ACTIVE:
         # Between runs, news calls for a handoff: without one nothing would reach the inbox.
         for role in sorted(change.news & set(task.role_names)):
             if not runs.at_work(task, role, change.now):
                 change.prepare_handoff_soon(role)
+
+
+def _note_news(change: Change) -> None:
+    task = change.task
+    if change.news and change.actor.is_person:
+        task.unattended_runs = 0
+    unseen = change.news | set(task.unseen_by) if task.unattended_runs < MOST_UNATTENDED_RUNS else set()
+    task.unseen_by = [role for role in task.role_names if role in unseen]
 
 
 def _save(change: Change, caller: Caller, outcome: Reply | Refusal) -> None:
