@@ -15,7 +15,13 @@ _NOT_ADDED = {
     "source": "a document is not added. Use `handoffs upload FILE`",
     "document": "a document is not added. Use `handoffs upload FILE`",
     "request": "a request is not added. A person sends one with `handoffs message TEXT`",
-    "action": "an action is not added. It is asked for at POST /tasks/TASK/actions",
+    "action": "an action is not added. Use `handoffs act VERB --key KEY -- CMD`",
+    "delegation": "a delegation is not added. Use `handoffs delegate TO TEXT --deadline WHEN`",
+    "ask": "an ask is not added. It goes with `handoffs delegate --ask JSON`",
+    "completion": "a completion is not added. Use `handoffs complete --result JSON`",
+    "snapshot": "a snapshot is not added. Use `handoffs snapshot TEXT`",
+    "recovery": "a recovery is not added. Use `handoffs recover REF NOTE`",
+    "receipt": "a receipt is not added. Use `handoffs receipt REF confirmed|failed TEXT`",
 }
 _TEXTS = {
     "supersedes": ("REF", "the record that this one replaces"),

@@ -1,6 +1,8 @@
 """What to do about a refusal, where that depends on something the server cannot know."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from handoffs.client.context import Context, variable
 from handoffs.client.errors import Problem
@@ -10,14 +12,36 @@ def advised(problem: Problem) -> Problem:
     if problem.code == "invalid":
         # The server names a place in the request, which whoever typed the command never saw.
         problem.detail = re.sub(r"^(\w+\.\d+\.)?rule\.\w+:", "--rule:", problem.detail)
-    if advice := _advice(problem.code):
+    if problem.code == "already_delegated":
+        problem.detail = problem.detail.replace("distinct_from", "--distinct-from")
+    if advice := _advice(problem):
         problem.extra["advice"] = advice
     return problem
 
 
-def _advice(code: str) -> str:
+@contextmanager
+def listing_faults(headline: str) -> Iterator[None]:
+    """For an ask, a result or a type, where a refusal may name many fields."""
+    try:
+        yield
+    except Problem as problem:
+        if isinstance(faults := problem.extra.get("errors"), list):
+            from handoffs.rules.visible import one_line
+
+            lines = (one_line(f"  {fault['field']}: {fault['message']}") for fault in faults)
+            problem.detail = "\n".join([f"{headline} Mend what follows, and try again.", *lines])
+        raise
+
+
+def _advice(problem: Problem) -> str:
+    code, extra = problem.code, problem.extra
+    # With a task named, the action is another agent's to settle.
+    if code == "outcome_unknown" and "task" not in extra:
+        return f"`handoffs reconcile {extra['ref']}` runs its check, and says how to settle it."
     if code in ("run_ended", "task_stopped") and not variable("RUN") and Context().link.run:
         return "This folder's link names that run until the next `handoffs start` or `handoffs use TASK`."
+    if code == "no_run" and problem.status:
+        return "`handoffs start` starts one. HANDOFFS_RUN, or this folder's link, then names it."
     if code == "forbidden" and not variable("TOKEN"):
         return "This folder's link holds an agent's token. Use the pages, or put a person's in HANDOFFS_TOKEN."
     if code == "unauthenticated" and not variable("TOKEN"):

@@ -1,18 +1,23 @@
 """Runs a command with its output passed through as it comes, and keeps as much as a check can hold."""
 
 import codecs
+import math
 import os
 import selectors
+import signal
 import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from handoffs.cli import output, processes
+from handoffs.cli import exits, output, processes
 from handoffs.cli.interruption import Interruption
+from handoffs.cli.parsing import BadUsage
 from handoffs.client.limits import MAX_OUTPUT
+from handoffs.rules.times import parse_time
 from handoffs.rules.visible import clip_middle, storable
 
 # A server that the command left running holds its pipes open for ever.
@@ -25,6 +30,8 @@ class Outcome:
     status: int
     output: str
     ran_its_course: bool
+    started: bool = True
+    timed_out: bool = False
 
 
 class Transcript:
@@ -53,13 +60,29 @@ class Transcript:
         return f"{clipped[:start]}{int(clipped[start:end].replace(',', '')) + dropped:,}{clipped[end:]}"
 
 
-def run_captured(command: list[str], interruption: Interruption, *, stdout_to_stderr: bool) -> Outcome:
+def seconds_until(timeout: str) -> float:
+    now = datetime.now(UTC)
     try:
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+        return (parse_time(timeout, now) - now).total_seconds()
+    except ValueError as error:
+        raise BadUsage(f"--timeout: {error}") from None
+
+
+def run_captured(
+    command: list[str],
+    interruption: Interruption,
+    *,
+    stdout_to_stderr: bool,
+    seconds: float = math.inf,
+    stdin: int | None = None,
+) -> Outcome:
+    deadline = time.monotonic() + seconds
+    try:
+        process = subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
     except OSError as error:
         status, message = processes.failure_to_start(command, error)
         output.warn(message)
-        return Outcome(status, message, ran_its_course=False)
+        return Outcome(status, message, ran_its_course=False, started=False)
     transcript = Transcript()
     with process, selectors.DefaultSelector() as pipes:
         stdout = sys.stderr if stdout_to_stderr else sys.stdout
@@ -69,14 +92,16 @@ def run_captured(command: list[str], interruption: Interruption, *, stdout_to_st
         # In a thread, so that what the command prints as it winds up is still read.
         relay = threading.Thread(target=_relay, args=(process, pipes, transcript), daemon=True)
         relay.start()
-        while relay.is_alive() and not interruption:
+        while relay.is_alive() and not interruption and time.monotonic() < deadline:
             relay.join(0.1)
-        while process.poll() is None and not interruption:
+        while process.poll() is None and not interruption and time.monotonic() < deadline:
             time.sleep(0.01)
-        if interruption.signal:
-            processes.stop(process, interruption.signal)
-            relay.join()
-    return Outcome(processes.exit_status(process), transcript.clipped(), ran_its_course=not interruption)
+        timed_out = process.poll() is None and not interruption
+        if interruption or timed_out:
+            processes.stop(process, interruption.signal or signal.SIGTERM)
+        relay.join()
+    status = exits.TIMED_OUT if timed_out else processes.exit_status(process)
+    return Outcome(status, transcript.clipped(), ran_its_course=not (interruption or timed_out), timed_out=timed_out)
 
 
 def _relay(process: subprocess.Popen[bytes], pipes: selectors.BaseSelector, transcript: Transcript) -> None:

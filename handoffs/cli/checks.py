@@ -72,6 +72,10 @@ def _require_recordable(task: Task, args: argparse.Namespace, command: str) -> N
         raise BadUsage(f"--score must be a number within {MAX_NUMBER:g} of zero.")
     if args.hypothesis is not None and not _is_hypothesis(task, args.hypothesis):
         raise BadUsage(f"This task has no hypothesis {args.hypothesis}. `handoffs records` lists what it has.")
+    require_unended_run(task)
+
+
+def require_unended_run(task: Task) -> None:
     run = task.get_run() if task.run else None
     if run and run["stopped"]:
         raise Problem("task_stopped", "This task was stopped, so the check was not run. Do no more work on it.", 409)

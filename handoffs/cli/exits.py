@@ -1,4 +1,4 @@
-"""Exit statuses. From 126 up they mean what they do in a shell."""
+"""Exit statuses. From 124 up they mean what they do in a shell, or to `timeout`."""
 
 from handoffs.cli.parsing import BadUsage
 from handoffs.client.errors import Problem
@@ -6,6 +6,7 @@ from handoffs.client.errors import Problem
 FAILED = 1
 BAD_USAGE = 2
 REFUSED = 3
+TIMED_OUT = 124
 NOT_EXECUTABLE = 126
 NO_SUCH_COMMAND = 127
 SIGNALLED = 128  # plus the signal's number
@@ -14,8 +15,8 @@ PIPE_CLOSED = SIGNALLED + 13
 
 
 def status_of(problem: Problem) -> int:
+    if problem.status in (403, 409) or problem.code == "gate_failed":
+        return REFUSED
     if isinstance(problem, BadUsage) or problem.status == 422:
         return BAD_USAGE
-    if problem.status in (403, 409):
-        return REFUSED
     return NO_SUCH_COMMAND if problem.code == "no_such_command" else FAILED

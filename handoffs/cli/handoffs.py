@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from handoffs.cli import exits, output
 from handoffs.cli.parsing import CommandLine, given
-from handoffs.client import Context, Problem
+from handoffs.client import Context, Problem, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,8 +30,11 @@ def request(line: CommandLine) -> int:
     context = Context(args.task)
     task = context.task()
     workspace = read_workspace(context.root, task, warn=output.warn, with_patch=True)
-    handoff = task.request_handoff(**given(args, "reason", "role"), workspace=workspace)
-    output.result(args.json, handoff, *_summary(handoff))
+    return announce(task.request_handoff(**given(args, "reason", "role"), workspace=workspace), as_json=args.json)
+
+
+def announce(handoff: Json, *, as_json: bool) -> int:
+    output.result(as_json, handoff, *_summary(handoff))
     if any(finding["severity"] == "blocker" for finding in handoff["findings"]):
         output.warn("It cannot be approved while it has a blocker. Mend that, then ask again.")
         return exits.REFUSED
@@ -55,22 +58,29 @@ def show(handoff: Json, *, as_json: bool, only_patch: bool) -> None:
         raise Problem("no_patch", f"No uncommitted changes were saved with handoff {handoff['number']}.")
 
 
-def _add_number(line: CommandLine) -> None:
-    line.add_argument("number", metavar="N", type=int, help="the handoff's number; `handoffs show N` prints it")
-
-
 def approve(line: CommandLine) -> None:
-    _add_number(line)
-    line.add_argument("--digest", help="refuse unless this is the SHA-256 of its text")
+    line.add_argument("which", metavar="N|REF", help="a handoff's number or an action's ref; `handoffs show` prints it")
+    line.add_argument("--digest", help="refuse unless this is the SHA-256 of the handoff's text")
     args = line.parse_for_client()
-    task, path = Context(args.task).task(), f"/handoffs/{args.number}"
+    task = Context(args.task).task()
+    if args.which.isascii() and args.which.isdigit():
+        _approve_handoff(task, int(args.which), args.digest, as_json=args.json)
+    elif args.digest is not None:
+        line.error("--digest goes only with a handoff's number")
+    else:
+        approved = task.approve_action(args.which)
+        output.result(args.json, approved, output.state(approved, ", for one attempt"))
+
+
+def _approve_handoff(task: Task, number: int, digest: str | None, *, as_json: bool) -> None:
+    path = f"/handoffs/{number}"
     # A handoff's text never changes, so its number names what was read as well as its digest does.
-    digest = task.get(path)["digest"] if args.digest is None else args.digest
-    output.result(args.json, task.post(f"{path}/approve", {"digest": digest}), f"Handoff {args.number} is approved.")
+    digest = task.get(path)["digest"] if digest is None else digest
+    output.result(as_json, task.post(f"{path}/approve", {"digest": digest}), f"Handoff {number} is approved.")
 
 
 def send_back(line: CommandLine) -> None:
-    _add_number(line)
+    line.add_argument("number", metavar="N", type=int, help="the handoff's number; `handoffs show N` prints it")
     line.add_text("comment")
     args = line.parse_for_client()
     reply = Context(args.task).task().post(f"/handoffs/{args.number}/send-back", given(args, "comment"))

@@ -41,6 +41,27 @@ COMMANDS = {
         "withdraw": ("sources.withdraw", "Withdraw a document. Its history stays."),
         "compare": ("comparison.compare", "Hold each candidate against each rule, or export that."),
     },
+    "Actions": {
+        "act": ("acting.act", "Record an action, run its command only if it may go, and record the receipt."),
+        "receipt": ("receipts.receipt", "Say how an action came out."),
+        "reconcile": ("reconciling.reconcile", "Run the read-only check of each action whose outcome is open."),
+    },
+    "Delegations": {
+        "delegate": ("delegations.delegate", "Give work to another agent, with a deadline."),
+        "cancel": ("delegations.cancel", "Cancel an open delegation."),
+        "delegations": ("delegations.list_addressed", "List the work that is addressed to this token."),
+        "take": ("delegations.take", "Take delegated work, under a token that reaches only that task."),
+        "complete": ("delegations.complete", "Answer the delegation that this task came from."),
+        "types": ("record_types.list_types", "List the record types, which check asks and results."),
+        "type": ("record_types.show", "Print a record type's schemas and gates."),
+        "endpoints": ("endpoints.list_endpoints", "List the A2A agents that work can be delegated to."),
+    },
+    "Snapshots": {
+        "snapshot": ("snapshots.snapshot", "Store your working state before a risky step."),
+        "release": ("snapshots.release", "Stop a snapshot's step clock."),
+        "diff": ("snapshots.diff", "Compare your working state with a snapshot."),
+        "recover": ("snapshots.recover", "Ask for a handoff that goes back to a snapshot, which ends this run."),
+    },
     "Handoffs and runs": {
         "handover": ("handoffs.handover", "Print the current handover, byte for byte."),
         "request": ("handoffs.request", "Ask for a handoff, which ends this run."),
@@ -49,7 +70,8 @@ COMMANDS = {
         "runner": ("runner.runner", "Start a run of a command for each task that becomes ready."),
     },
     "With a person's token in HANDOFFS_TOKEN": {
-        "approve": ("handoffs.approve", "Approve a handoff. Needs a reviewer's token."),
+        "approve": ("handoffs.approve", "Approve a handoff, with a reviewer's token, or an action, with a buyer's."),
+        "decline": ("receipts.decline", "Decline an action. Needs a buyer's token."),
         "send-back": ("handoffs.send_back", "Send a handoff back for repair. Needs a reviewer's token."),
         "revise": ("requirements.revise", "Change the requirements or the budget. Needs a person's token."),
         "message": ("revisions.message", "Ask how it is going, stop it, or ask for a change. Needs a person's token."),
@@ -65,6 +87,9 @@ COMMANDS = {
         "standing add": ("standing.add", "State a rule that the project's tasks inherit. Needs an admin's token."),
         "standing remove": ("standing.remove", "Remove a standing rule. Needs an admin's token."),
         "standing set": ("standing.set_defaults", "Set new tasks' permissions and budget. Needs an admin's token."),
+        "type set": ("record_types.define", "Define a record type, or its next version. Needs an admin's token."),
+        "endpoint add": ("endpoints.add", "Register an A2A agent. Needs an admin's token."),
+        "endpoint remove": ("endpoints.remove", "Remove an A2A agent. Needs an admin's token."),
     },
     "On the server": {
         "serve": ("server.serve", "Migrate, then run the pages, the API and the jobs."),

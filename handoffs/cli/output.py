@@ -107,6 +107,14 @@ def indented(text: str) -> list[str]:
     return [f"  {line}" if line else "" for line in text.replace("\r\n", "\n").rstrip("\n").split("\n")]
 
 
+def json_block(label: str, value: object) -> list[str]:
+    return [f"{label}:", *indented(json.dumps(value, ensure_ascii=False, indent=2))]
+
+
+def minute(moment: str) -> str:
+    return f"{moment[:16].replace('T', ' ')} UTC"
+
+
 def excerpt(text: str) -> str:
     return text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}... [cut]"
 

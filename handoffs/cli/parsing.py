@@ -10,7 +10,7 @@ from handoffs.client.limits import MAX_TEXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn
+    from typing import Any, NoReturn
 
 _HELP_WIDTH = 100
 
@@ -30,11 +30,15 @@ class CommandLine(argparse.ArgumentParser):
         super().__init__(f"handoffs {name}", description=summary, formatter_class=_formatter, allow_abbrev=False)
         self.name = name
         self.words = words
+        self._has_loose = False
 
     def error(self, message: str) -> NoReturn:
         raise BadUsage(f"{message.rstrip('.')}. See `{self.prog} --help`.")
 
     def parse(self) -> argparse.Namespace:
+        # Otherwise argparse gives up on a loose argument at the first option. The other way mishandles `--`.
+        if self._has_loose and "--" not in self.words:
+            return self.parse_intermixed_args(self.words)
         return self.parse_args(self.words)
 
     def parse_for_client(self, *, task: bool = True) -> argparse.Namespace:
@@ -57,6 +61,11 @@ class CommandLine(argparse.ArgumentParser):
 
     def add_text(self, name: str) -> None:
         self.add_argument(name, metavar=name.upper(), type=text_or_stdin, help="`-` reads it from standard input")
+
+    def add_loose(self, name: str, nargs: str, **options: Any) -> None:
+        """A positional argument that may be left out."""
+        self._has_loose = True
+        self.add_argument(name, nargs=nargs, **options)
 
     def add_list(self, flag: str, metavar: str, help: str, dest: str | None = None) -> None:
         """For refs and names, which hold no comma."""

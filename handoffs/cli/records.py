@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from handoffs.cli import handoffs, output
+from handoffs.cli import handoffs, output, receipts
 from handoffs.cli.adding import kind_of
 from handoffs.cli.parsing import CommandLine
 from handoffs.client import Context
@@ -13,7 +13,8 @@ from handoffs.rules.visible import one_line, without_colour
 
 _SHOWN_APART = {"ref", "kind", "status", "author", "by_person", "at", "text", "output", "last_line", "problem"}
 # What only the server has a use for.
-_NOT_SHOWN = {"span", "text_digest", "name"}
+_NOT_SHOWN = {"span", "text_digest", "name", "checks_before", "steps_before", "completion", "late"}
+_OBJECTS = ("ask", "result", "late_result")
 
 
 def show(line: CommandLine) -> None:
@@ -26,22 +27,46 @@ def show(line: CommandLine) -> None:
     task = Context(args.task).task()
     if is_number:
         handoffs.show(task.get(f"/handoffs/{args.ref}"), as_json=args.json, only_patch=args.patch)
+        return
+    record = task.record(args.ref)
+    if record["kind"] == Kind.SNAPSHOT and not args.json:
+        # Its text alone is the result, so that it can be saved as the memory that it was.
+        output.remark(_heading(record), *_fields(record))
+        output.exact_unless_watched(record["text"])
     else:
-        record = task.record(args.ref)
-        output.result(args.json, record, *_describe(record))
+        output.result(args.json, record, *describe(record))
 
 
-def _describe(record: dict[str, Any]) -> Iterator[str]:
+def describe(record: dict[str, Any]) -> Iterator[str]:
+    yield _heading(record)
+    # The text of these two is only the start of their object.
+    if not (record["kind"] in (Kind.ASK, Kind.COMPLETION) and any(map(record.get, _OBJECTS))):
+        yield from output.indented(record["text"])
+    yield from _fields(record)
+
+
+def _heading(record: dict[str, Any]) -> str:
     author = f"{record['author']} ({'person' if record['by_person'] else 'agent'})"
-    yield f"{record['ref']} {kind_name(record['kind'])}, {record['status']}, by {author} at {record['at']}"
-    yield from output.indented(record["text"])
+    return f"{record['ref']} {kind_name(record['kind'])}, {record['status']}, by {author} at {record['at']}"
+
+
+def _fields(record: dict[str, Any]) -> Iterator[str]:
     if record.get("problem"):
         yield one_line(f"problem: {record['problem']}")
     for name, value in record.items():
+        label = name.replace("_", " ")
         if name in ("value", "rule") and value is not None:
             yield one_line(f"{name}: {_in_words(record)}")
-        elif name not in _SHOWN_APART | _NOT_SHOWN and value is not False and value not in (None, "", [], {}):
-            yield one_line(f"{name.replace('_', ' ')}: {_plain(value)}")
+        elif name in _SHOWN_APART | _NOT_SHOWN or value is False or value in (None, "", [], {}):
+            continue
+        elif name in _OBJECTS:
+            yield from output.json_block(label, value)
+        elif name == "receipts":
+            yield from (text for receipt in value for text in receipts.describe(receipt))
+        elif name == "last_seen":
+            yield from (f"{label}:", *output.indented(value))
+        elif (name, value) != ("outcome", record["status"]):
+            yield one_line(f"{label}: {_plain(value)}")
     if record.get("output"):
         yield "output:"
         yield from output.indented(without_colour(record["output"]))

@@ -9,7 +9,7 @@ from handoffs.cli.interruption import Interruption, noting_interruption
 from handoffs.cli.parsing import CommandLine, given, task_id
 from handoffs.cli.runs import add_lease
 from handoffs.cli.starting import POLL_SECONDS, start_run
-from handoffs.client import Context, Problem
+from handoffs.client import Context, Problem, Task
 from handoffs.client.git import repository_of
 
 
@@ -61,8 +61,16 @@ class Runner:
         if self.client.get("/me")["roles"] != ["agent"]:
             raise Problem("forbidden", "Only an agent's token starts runs. Unset HANDOFFS_TOKEN, or give one.", 403)
         if self.args.only:
-            self.client.task(self.args.only).get()
+            self._require_task(self.args.only)
         self.may_run = True
+
+    def _require_task(self, task_id: str) -> None:
+        try:
+            self.client.task(task_id).get()
+        except Problem as problem:
+            # A delegate's token lists its work, but cannot read it before it is taken.
+            if problem.status != 404 or all(task["id"] != task_id for task in self.client.items("/tasks")):
+                raise
 
     def _take_turns(self) -> None:
         turns = self._ready()
@@ -73,11 +81,11 @@ class Runner:
             if not self.interruption and (at == 0 or turn in self._ready()):
                 self._take(*turn)
 
-    def _ready(self) -> list[tuple[str, str]]:
+    def _ready(self) -> list[tuple[str, str, bool]]:
         # Reviewers are told that a runner is listening only if it would take any task.
         listening = not (self.args.once or self.args.only)
         return [
-            (task["id"], role)
+            (task["id"], role, bool(task.get("parent")))
             for task in self.client.items("/tasks", ready=True, waiting=listening, repository=self.repository)
             if self._belongs_here(task)
             for role in task["ready_roles"]
@@ -92,10 +100,20 @@ class Runner:
             output.remark(f"Passed over {task['id']}: it was made in another repository. --anywhere takes it too.")
         return False
 
-    def _take(self, task_id: str, role: str) -> None:
-        supervision.require_program(self.command)
-        task, fields = self.client.task(task_id), given(self.args, "lease") | {"role": role}
+    def _reach(self, task_id: str, delegated: bool) -> Task:
+        """The command does delegated work under a token that reaches nothing else."""
         try:
+            return self.client.take(task_id) if delegated else self.client.task(task_id)
+        except Problem as problem:
+            if problem.code != "forbidden":
+                raise
+            return self.client.task(task_id)  # ours is that token already
+
+    def _take(self, task_id: str, role: str, delegated: bool) -> None:
+        supervision.require_program(self.command)
+        fields = given(self.args, "lease") | {"role": role}
+        try:
+            task = self._reach(task_id, delegated)
             started = start_run(self.context.root, task, fields, self.interruption, self._waits_out)
         except Problem as problem:
             if problem.status != 409:

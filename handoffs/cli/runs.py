@@ -1,12 +1,13 @@
 """`handoffs start` and `handoffs end`."""
 
+import argparse
 from typing import Any
 
 from handoffs.cli import output, supervision
 from handoffs.cli.interruption import noting_interruption
 from handoffs.cli.parsing import CommandLine, given
 from handoffs.cli.starting import start_run
-from handoffs.client import Context, Problem, briefing
+from handoffs.client import Context, Problem, Task, briefing
 from handoffs.client.context import variable
 
 _PATIENCE_SECONDS = 30
@@ -16,24 +17,31 @@ def add_lease(line: CommandLine) -> None:
     line.add_argument("--lease", metavar="TIME", help="how long a run may be silent and still be live (default: 30m)")
 
 
-def start(line: CommandLine) -> int:
-    command = line.split_off_command(required=False)
+def add_start_options(line: CommandLine) -> None:
     line.add_argument("--wait", action="store_true", help="wait for an approval, or for the live run to end")
     line.add_argument("--role", help="the agent role to run as")
     add_lease(line)
     line.add_argument("--takeover", action="store_true", help="end the live run, if there is one")
+
+
+def start(line: CommandLine) -> int:
+    command = line.split_off_command(required=False)
+    add_start_options(line)
     args = line.parse_for_client()
     context = Context(args.task)
     task = context.task()
     if command:
         supervision.require_program(command)
+    return start_as_told(context.root, task, args, command)
 
+
+def start_as_told(root: str, task: Task, args: argparse.Namespace, command: list[str]) -> int:
     def waits_out(problem: Problem) -> bool:
         return args.wait and (problem.is_passing or problem.code in ("needs_review", "run_live"))
 
     with noting_interruption() as interruption:
         fields = given(args, "role", "lease", "takeover") | {"waiting": args.wait}
-        started = start_run(context.root, task, fields, interruption, waits_out)
+        started = start_run(root, task, fields, interruption, waits_out)
         if started is None:
             return interruption.exit_status
         if command:

@@ -64,19 +64,22 @@ def add_member(line: CommandLine) -> None:
     output.say(f"{name} is {', '.join(roles)} in {args.project}. `handoffs signin` prints a link to sign in with.")
 
 
-def mint_token(role: Role, name: str, project: str) -> str:
+def mint_token(role: Role, name: str, project: str, *, delegate_only: bool = False) -> str:
     from handoffs.config import commands
 
     with _plain_errors():
-        return commands.create_token(role, name, project)
+        return commands.create_token(role, name, project, delegate_only=delegate_only)
 
 
 def create_token(line: CommandLine) -> None:
-    line.add_argument("--role", choices=[role.value for role in Role], required=True)
+    line.add_argument("--role", choices=[role.value for role in Role], help="needed, unless --delegate is given")
+    line.add_argument("--delegate", action="store_true", help="an agent's, which only takes work addressed to NAME")
     line.add_argument("--name", required=True, help="of the agent, or of the person, who is created if need be")
     _add_project(line)
     args = line.parse()
-    output.say(mint_token(Role(args.role), args.name, args.project))
+    if args.role is None and not args.delegate:
+        line.error("Give --role, or --delegate")
+    output.say(mint_token(Role(args.role or Role.AGENT), args.name, args.project, delegate_only=args.delegate))
 
 
 def list_tokens(line: CommandLine) -> None:

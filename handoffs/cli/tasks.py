@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from handoffs.cli import output
+from handoffs.cli import output, outstanding
 from handoffs.cli.parsing import CommandLine, given
 from handoffs.client import Context
 from handoffs.client.workspace import present_digests, recorded_files
@@ -43,6 +43,7 @@ def status(line: CommandLine) -> None:
             status: [claim["ref"] for claim in task.items("/records", kind=Kind.CLAIM, status=status)]
             for status in sorted(DOUBTFUL)
         },
+        **outstanding.read(task),
     }
     output.result(args.json, standing, *map(one_line, _describe(standing)))
 
@@ -59,6 +60,7 @@ def _changed(root: str, files: list[dict[str, Any]]) -> list[dict[str, object]]:
 def _describe(task: dict[str, Any]) -> Iterator[str]:
     yield f"{task['id']}: {task['title']}"
     yield f"It is {task['state']}, at revision {task['revision']}."
+    yield from outstanding.describe(task)
     yield from _answers_and_doubts(task)
     if task["budget_left"]:
         yield f"Budget left: {budget.describe(task['budget_left'])}."
@@ -84,7 +86,7 @@ def _answers_and_doubts(task: dict[str, Any]) -> Iterator[str]:
         selects = f", selecting {result['selects']}" if result["selects"] else ""
         accepted = f", accepted by {result['accepted_by']}" if result.get("accepted_by") else ""
         yield "Result " + output.state(result, f", made for revision {result['revision']}{selects}{accepted}")
-        yield f"  {output.excerpt(result['text'])}"
+        yield from output.indented(output.excerpt(result["text"]))
     for request in task["requests"]:
         yield f"Request {request['ref']}, from {request['author']}, is not in force: {output.excerpt(request['text'])}"
     for source in task["missing_sources"]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from handoffs.client.actions import Asking, action_path, is_unsettled
 from handoffs.client.errors import Problem
 from handoffs.client.routes import Routes, segment
 from handoffs.client.sources import read_source, require_sendable, require_within_limit, source_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from os import PathLike
 
     from handoffs.client.transport import Json
@@ -22,6 +24,14 @@ class Client(Routes):
     def task(self, id: str, *, run: str = "") -> Task:
         return Task(self.url, self.token, id, run=run, timeout=self.timeout)
 
+    def delegations(self, to: str | None = None) -> list[Json]:
+        """The open work that is addressed to this token's name, or to `to`."""
+        return list(self.items("/delegations", to=to))
+
+    def take(self, id: str) -> Task:
+        """Delegated work, under a token that reaches only that task. Taking it again gives the same one."""
+        return Task(self.url, self.task(id).post("/take")["token"], id, timeout=self.timeout)
+
     def standing_rules(self) -> list[Json]:
         return list(self.items("/project/rules"))
 
@@ -31,6 +41,26 @@ class Client(Routes):
 
     def remove_standing_rule(self, id: int) -> Json:
         return self.delete(f"/project/rules/{id:d}")
+
+    def types(self) -> list[Json]:
+        return list(self.items("/types"))
+
+    def get_type(self, name: str, version: int | None = None) -> Json:
+        return self.get(f"/types/{segment(name)}", version=version)
+
+    def set_type(self, name: str, definition: Json) -> Json:
+        """`ask_schema`, `result_schema` and `gates`, as the type's next version."""
+        return self.put(f"/types/{segment(name)}", definition)
+
+    def endpoints(self) -> list[Json]:
+        return list(self.items("/endpoints"))
+
+    def add_endpoint(self, name: str, url: str, **fields: object) -> Json:
+        """The server then sends what is delegated to that name, over A2A."""
+        return self.put(f"/endpoints/{segment(name)}", {"url": url, **fields})
+
+    def remove_endpoint(self, name: str) -> Json:
+        return self.delete(f"/endpoints/{segment(name)}")
 
 
 class Task(Routes):
@@ -58,6 +88,59 @@ class Task(Routes):
 
     def accept(self, ref: str) -> Json:
         return self.apply("accept", ref)
+
+    def page(self, ref: str) -> str:
+        """Where a person sees a record, and decides on it."""
+        return f"{self.get()['url']}records/{segment(ref.upper())}/"
+
+    def request_action(self, verb: str, key: str, text: str, **fields: object) -> Json:
+        """Act only if the reply has `go`, and then send a `receipt`."""
+        return Asking(self, {"verb": verb, "key": key, "text": text, **fields}).ask()
+
+    def receipt(
+        self, ref: str, outcome: str, text: str, *, evidence: Sequence[str] = (), key: str | None = None
+    ) -> Json:
+        """The outcome is confirmed or failed or, to say what was seen and settle nothing, unknown."""
+        if outcome == "unknown":
+            return self.post(f"{action_path(ref)}/unknown", {"text": text}, key=key)
+        receipt = {"outcome": outcome, "text": text, "evidence": evidence}
+        return self.post(f"{action_path(ref)}/receipts", receipt, key=key)
+
+    def approve_action(self, ref: str) -> Json:
+        return self.post(f"{action_path(ref)}/approve")
+
+    def decline_action(self, ref: str) -> Json:
+        return self.post(f"{action_path(ref)}/decline")
+
+    def unsettled_actions(self) -> list[Json]:
+        """Those with no receipt, or with receipts that disagree."""
+        return list(filter(is_unsettled, self.items("/records", kind="action", live=True)))
+
+    def delegate(self, to: str, text: str, *, deadline: str, **fields: object) -> Json:
+        """The reply has the delegation's `ref`, and the child's id as `task`."""
+        return self.post("/delegations", {"to": to, "text": text, "deadline": deadline, **fields})
+
+    def cancel(self, ref: str) -> Json:
+        return self.post(f"/delegations/{segment(ref.upper())}/cancel")
+
+    def complete(self, result: Json, *, outcome: str = "completed", **fields: object) -> Json:
+        """A delegated task's one answer, which ends its runs. The same one may be sent again."""
+        return self.post("/completion", {"outcome": outcome, "result": result, **fields})
+
+    def snapshot(self, text: str, **fields: object) -> str:
+        """Stores the agent's working state, and returns its ref. `record` reads it back whole."""
+        ref: str = self.post("/snapshots", {"text": text, **fields})["ref"]
+        return ref
+
+    def release(self, ref: str) -> Json:
+        return self.post(f"/snapshots/{segment(ref.upper())}/release")
+
+    def recover(self, ref: str, note: str, **fields: object) -> Json:
+        """Ends the run, and returns a handoff that goes back to the snapshot."""
+        return self.post(f"/snapshots/{segment(ref.upper())}/recover", {"note": note, **fields})
+
+    def diff(self, ref: str, text: str) -> Json:
+        return self.post(f"/snapshots/{segment(ref.upper())}/diff", {"text": text})
 
     def upload(self, name: str, data: bytes) -> Json:
         """Other bytes under a known name are that document's next version."""

@@ -15,6 +15,11 @@ class Problem(Exception):
         return {**status, "code": self.code, "detail": self.detail, **self.extra}
 
     @property
+    def in_doubt(self) -> bool:
+        """The change may have been saved all the same."""
+        return bool(self.extra.get("in_doubt")) or (self.status or 0) >= 500
+
+    @property
     def is_passing(self) -> bool:
         """The same call may succeed later: the server is restarting, failing or busy."""
         return self.code == "unreachable" or self.status == 429 or (self.status or 0) >= 500

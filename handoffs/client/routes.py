@@ -66,6 +66,9 @@ class Routes:
     def patch(self, path: str, body: object) -> Json:
         return self._call("PATCH", path, body)
 
+    def put(self, path: str, body: object) -> Json:
+        return self._call("PUT", path, body)
+
     def delete(self, path: str) -> Json:
         return self._call("DELETE", path)
 

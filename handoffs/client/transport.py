@@ -92,4 +92,5 @@ def _unreachable(url: str, error: Exception, in_doubt: bool) -> Problem:
     cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
     doubt = " The change may have been saved: look before you repeat it." if in_doubt else ""
     advice = "Start it with `handoffs serve`, or set HANDOFFS_URL."
-    return Problem("unreachable", f"The server at {url} does not answer ({cause}). {advice}{doubt}")
+    detail = f"The server at {url} does not answer ({cause}). {advice}{doubt}"
+    return Problem("unreachable", detail, None, in_doubt=in_doubt)

@@ -44,11 +44,11 @@ def add_member(name: str, project_name: str, roles: list[Role]) -> tuple[str, li
         return name, sorted(held.values_list("role", flat=True))
 
 
-def create_token(role: Role, name: str, project_name: str) -> str:
+def create_token(role: Role, name: str, project_name: str, *, delegate_only: bool = False) -> str:
     with _database():
         from handoffs.writes import people
 
-        return people.create_token(role, name, project_name)
+        return people.create_token(role, name, project_name, delegate_only=delegate_only)
 
 
 def tokens() -> list[tuple[int, str, str, str, str, str]]:

@@ -13,6 +13,7 @@ from django.conf import settings
 from handoffs.cli.starting import _Attempts
 from handoffs.client import Client, Problem, limits, transport
 from handoffs.formats.documents import MAX_DOCUMENT_BYTES
+from handoffs.rules.snapshots import MAX_SNAPSHOT_BYTES
 from handoffs.writes.schemas import base, records, workspaces
 from tests.cli.shell import runs_of
 
@@ -81,6 +82,7 @@ def test_the_limits_are_the_servers():
     assert {name: value for name, value in vars(limits).items() if name.startswith("MAX_")} == {
         "MAX_BODY": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         "MAX_SOURCE": MAX_DOCUMENT_BYTES,
+        "MAX_SNAPSHOT": MAX_SNAPSHOT_BYTES,
         "MAX_TEXT": base.MAX_TEXT,
         "MAX_OUTPUT": records.MAX_OUTPUT,
         "MAX_PATCH": workspaces.MAX_PATCH,
