@@ -21,7 +21,8 @@ class Faults:
 
     def together(self) -> dict[str, str]:
         """A field that fails both its schema and a gate keeps both messages."""
-        both = {field: f"{told} {self.gates[field]}" for field, told in self.schema.items() if field in self.gates}
+        differing = (field for field, told in self.schema.items() if self.gates.get(field, told) != told)
+        both = {field: f"{self.schema[field]} {self.gates[field]}" for field in differing}
         return self.schema | self.gates | both
 
 
@@ -38,8 +39,8 @@ def result_faults(definition: Definition, ask: dict[str, Any], result: dict[str,
     """Gates are tried even where the schema fails, so that one refusal tells all."""
     from handoffs.rules.record_types import gates, validation
 
-    schema = gather("result", validation.misfits(definition.result_schema, result, Stopwatch()))
     watch = Stopwatch()
+    schema = gather("result", validation.misfits(definition.result_schema, result, watch))
     failures = chain(*(gates.failures(gate, ask, result, watch) for gate in definition.gates))
     return Faults(schema, gather("result", failures))
 

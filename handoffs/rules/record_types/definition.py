@@ -1,5 +1,6 @@
 """One version of a type, as it is stored and as it is worked with."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeAlias
@@ -35,3 +36,21 @@ class Definition:
     def as_json(self) -> dict[str, Any]:
         gates = [gate.as_json() for gate in self.gates]
         return {"ask_schema": self.ask_schema, "result_schema": self.result_schema, "gates": gates}
+
+    def says_the_same_as(self, other: Self) -> bool:
+        return same_json(self.as_json(), other.as_json())
+
+
+def stored_size(value: object) -> int:
+    """In bytes, without spacing. Raises ValueError, with a sentence, for what no reply could give back."""
+    try:
+        return len(json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode())
+    except UnicodeError:
+        raise ValueError("This holds half a surrogate pair, which is no character.") from None
+    except ValueError:
+        raise ValueError("This holds a number that is too large.") from None
+
+
+def same_json(one: object, other: object) -> bool:
+    """Whatever the order of the keys. Python's own == would take true for 1."""
+    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)

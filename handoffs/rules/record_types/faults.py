@@ -11,7 +11,7 @@ Place: TypeAlias = tuple[str | int, ...]
 Fault: TypeAlias = tuple[Place, str]
 
 MOST_FAULTS = 1_000
-MOST_SECONDS = 2
+MOST_SECONDS = 4
 
 
 class OutOfTime(Exception):
@@ -23,9 +23,11 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self._end = time.thread_time() + MOST_SECONDS
+        self._earliest_end = time.monotonic() + MOST_SECONDS
 
     def check(self) -> None:
-        if time.thread_time() > self._end:
+        # The wall clock is far cheaper to read.
+        if time.monotonic() > self._earliest_end and time.thread_time() > self._end:
             raise OutOfTime
 
 

@@ -31,6 +31,8 @@ class Keywords:
             "additionalProperties": self.additional_properties,
             "propertyNames": self.property_names,
             "unevaluatedProperties": self.unevaluated_properties,
+            "additionalItems": self.additional_items,
+            "contains": self.contains,
             "unevaluatedItems": self.unevaluated_items,
             "pattern": self.pattern,
             "multipleOf": self.multiple_of,
@@ -76,16 +78,30 @@ class Keywords:
                 if not any(self._is_named(each, name) for each in applied):
                     yield from _into(validator, value, name, part)
 
+    def additional_items(self, validator: Any, part: Any, value: Any, schema: Any) -> Errors:
+        if isinstance(value, list) and isinstance(schema.get("items"), list):
+            for at in range(len(schema["items"]), len(value)):
+                yield from _into(validator, value, at, part)
+
+    def contains(self, validator: Any, part: Any, value: Any, schema: Any) -> Errors:
+        if isinstance(value, list):
+            count = sum(self._fits(validator, item, part) for item in value)
+            if count < schema.get("minContains", 1):
+                yield ValidationError("")
+            if count > schema.get("maxContains", count):
+                yield ValidationError("", validator="maxContains", validator_value=schema["maxContains"])
+
     def unevaluated_items(self, validator: Any, part: Any, value: Any, schema: Any) -> Errors:
         if not isinstance(value, list):
             return
         applied = list(self._applied(validator, schema, value))
         leading = [each.get(keyword, []) for each in applied for keyword in ("prefixItems", "items")]
         covered = max(len(each) if isinstance(each, list) else len(value) for each in leading)
-        if not _any_has(applied, "additionalItems") and not _any_has(applied[1:], "unevaluatedItems"):
+        rest_is_covered = any(isinstance(each.get("items"), list) and "additionalItems" in each for each in applied)
+        if not rest_is_covered and not _any_has(applied[1:], "unevaluatedItems"):
             sought = [each["contains"] for each in applied if "contains" in each]
             for at in range(covered, len(value)):
-                if not any(_fits(validator, value[at], each) for each in sought):
+                if not any(self._fits(validator, value[at], each) for each in sought):
                     yield from _into(validator, value, at, part)
 
     def pattern(self, validator: Any, pattern: str, value: Any, _: Any) -> Errors:
@@ -104,6 +120,10 @@ class Keywords:
             if (earlier := first.setdefault(_frozen(item), at)) != at:
                 yield ValidationError(str(earlier), path=[at])
 
+    def _fits(self, validator: Any, value: Any, schema: Any) -> bool:
+        self.watch.check()
+        return next(validator.descend(value, schema), None) is None
+
     def _matching(self, patterns: dict[str, Any], name: str) -> list[str]:
         self.watch.check()
         return [pattern for pattern in patterns if matches(pattern, name)]
@@ -118,10 +138,11 @@ class Keywords:
         self.watch.check()
         yield schema
         inner = [*schema.get("allOf", ()), self.parts.target(schema["$ref"]) if "$ref" in schema else True]
-        inner += [each for key in ("anyOf", "oneOf") for each in schema.get(key, ()) if _fits(validator, value, each)]
+        alternatives = [*schema.get("anyOf", ()), *schema.get("oneOf", ())]
+        inner += [each for each in alternatives if self._fits(validator, value, each)]
         inner += [each for name, each in schema.get("dependentSchemas", {}).items() if name in _names(value)]
         if "if" in schema:
-            met = _fits(validator, value, schema["if"])
+            met = self._fits(validator, value, schema["if"])
             inner += [schema["if"], schema.get("then")] if met else [schema.get("else")]
         for each in inner:
             yield from self._applied(validator, each, value)
@@ -133,10 +154,6 @@ def _names(value: Any) -> dict[str, Any]:
 
 def _any_has(schemas: list[dict[str, Any]], keyword: str) -> bool:
     return any(keyword in schema for schema in schemas)
-
-
-def _fits(validator: Any, value: Any, schema: Any) -> bool:
-    return next(validator.descend(value, schema), None) is None
 
 
 def _into(validator: Any, value: Any, step: str | int, schema: Any) -> Errors:

@@ -5,7 +5,7 @@ the gap stays in the list, under its own name.
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import jmespath
 from jmespath.exceptions import JMESPathError, JMESPathTypeError, ParseError
@@ -16,7 +16,8 @@ from handoffs.rules.record_types.faults import Fault, Place, Stopwatch, found
 from handoffs.rules.record_types.totals import TOTALS
 from handoffs.rules.values import Incomparable, holds
 
-Node = dict[str, Any]
+Node: TypeAlias = Any
+_TAKE_EXPRESSIONS = ("map", "sort_by", "max_by", "min_by")
 _ORDERS = {"lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
 
 
@@ -52,9 +53,14 @@ def flaw(expression: str) -> str | None:
         where = f": it goes wrong at character {error.lex_position + 1}" if isinstance(error, ParseError) else ""
         return f"This is not a JMESPath such as suppliers[*].share or sum(lines[*].total){where}."
     for node in nodes:
-        nodes += [child for child in node["children"] if isinstance(child, dict)]
+        children = [child for child in node["children"] if isinstance(child, dict)]
+        if node["type"] == "expref":
+            return "& can stand only in an argument of map(), sort_by(), max_by() or min_by()."
         if node["type"] != "function_expression":
+            nodes += children
             continue
+        for child in children:
+            nodes += child["children"] if child["type"] == "expref" and node["value"] in _TAKE_EXPRESSIONS else [child]
         if (function := Functions.FUNCTION_TABLE.get(node["value"])) is None:
             return f"JMESPath has no function {node['value']}(). It has sum, max, min, avg and length, among others."
         takes, given = function["signature"], len(node["children"])
@@ -67,8 +73,7 @@ def search(expression: str, document: Any, watch: Stopwatch) -> Found:
     try:
         return _Search(watch).follow(jmespath.compile(expression).parsed, Found((), document))
     except JMESPathTypeError as error:
-        needs = " or ".join(error.expected_types)
-        cause = f"Found {found(error.current_value)}, and {error.function_name}() needs {needs}."
+        cause = f"Found a value of the wrong type: {error.function_name}() needs {' or '.join(error.expected_types)}."
     except Incomparable as doubt:
         cause = str(doubt)
     except (JMESPathError, ArithmeticError, TypeError, ValueError):

@@ -7,8 +7,6 @@ from functools import lru_cache
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-from handoffs.rules.visible import storable
-
 
 @lru_cache(maxsize=512)
 def _compiled(pattern: str) -> SchemaValidator:
@@ -22,7 +20,7 @@ def matches(pattern: str, text: str) -> bool:
 def flaw(pattern: str) -> str | None:
     try:
         _compiled(pattern)
-    except (SchemaError, UnicodeError) as error:
-        cause = storable(str(error)).splitlines()[-1].rpartition("rror: ")[2].rstrip(".")
+    except SchemaError as error:
+        cause = str(error).splitlines()[-1].rpartition("rror: ")[2].rstrip(".")
         return f"This cannot be used as a regular expression: {cause}."
     return None

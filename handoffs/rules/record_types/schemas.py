@@ -1,6 +1,5 @@
 """Whether a JSON Schema can be a type's: well formed, whole in itself, and sure to end."""
 
-import json
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -9,13 +8,13 @@ from jsonschema import Draft7Validator
 from referencing import Registry
 
 from handoffs.rules.record_types import patterns
-from handoffs.rules.record_types.definition import Schema
+from handoffs.rules.record_types.definition import Schema, stored_size
 from handoffs.rules.record_types.faults import Fault, Place, spelled
 from handoffs.rules.record_types.references import IN_PLACE, Parts, children
 from handoffs.rules.record_types.validation import DIALECTS, dialect_of
 from handoffs.rules.record_types.wording import explain
 
-MOST_CHARACTERS = 50_000
+MOST_BYTES = 50_000
 MOST_LEVELS = 40
 MOST_PATTERNS = 100
 _ONLY_LOCAL = "Nothing is ever fetched: put the schema under $defs, and refer to it as #/$defs/NAME."
@@ -38,12 +37,12 @@ def _too_large(schema: Schema) -> Iterator[Fault]:
         yield (), f"A schema is limited to {MOST_LEVELS} levels."
         return
     try:
-        size = len(json.dumps(schema, ensure_ascii=False, separators=(",", ":"), allow_nan=False))
-    except ValueError:
-        yield (), "A number in this schema is too large."
+        size = stored_size(schema)
+    except ValueError as problem:
+        yield (), str(problem)
         return
-    if size > MOST_CHARACTERS:
-        yield (), f"This schema has {size:,} characters without its spacing. The limit is {MOST_CHARACTERS:,}."
+    if size > MOST_BYTES:
+        yield (), f"This schema has {size:,} bytes without its spacing. The limit is {MOST_BYTES:,}."
 
 
 def _malformed(schema: Schema) -> Iterator[Fault]:
@@ -68,6 +67,9 @@ def _unusable(schema: Schema) -> Iterator[Fault]:
         for keyword in ("$dynamicRef", "$recursiveRef"):
             if keyword in part:
                 yield (*place, keyword), f"{keyword} is not supported. {_ONLY_LOCAL}"
+        for keyword in ("minContains", "maxContains") if dialect_of(schema) is Draft7Validator else ():
+            if keyword in part:
+                yield (*place, keyword), f"Draft 7 has no {keyword}. Leave $schema out."
         if "$ref" in part and (flaw := _ref_flaw(part["$ref"], parts)):
             yield (*place, "$ref"), flaw
         expressions += [((*place, "pattern"), part["pattern"])] if "pattern" in part else []

@@ -27,7 +27,7 @@ def _meanings(values: list[Any], sorts: tuple[str, ...], watch: Stopwatch) -> li
 
 def _sum(values: list[Any], watch: Stopwatch, *, mean: bool = False) -> Value:
     quantities = _meanings(values, ("number", "amount"), watch)
-    with localcontext(prec=56):
+    with localcontext(prec=56, Emax=300):
         total = sum((quantity.number for quantity in quantities), Decimal(0))
         number = round(total / len(values), 12) if mean else total
     return stored(Quantity(number, quantities[0].currency))

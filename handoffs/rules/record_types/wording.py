@@ -98,9 +98,9 @@ def _need(keyword: str, rule: Any, schema: Any) -> str:
             return f"not fit {spelled(rule, 200)}"
         case "oneOf":
             return "fit only one of its alternatives, and fits several"
-        case "contains" | "minContains" | "maxContains":
+        case "contains" | "maxContains":
             end, count = ("most", rule) if keyword == "maxContains" else ("least", schema.get("minContains", 1))
             return f"have at {end} {counted(count, 'item')} fitting {spelled(schema['contains'], 200)}"
-        case "items" | "additionalItems":
-            return f"have at most {counted(len(schema.get('prefixItems') or schema['items'] or ()), 'item')}"
+        case "items":
+            return f"have at most {counted(len(schema.get('prefixItems', ())), 'item')}"
     return f"be {BOUNDS[keyword]} {spelled(rule)}" if keyword in BOUNDS else f"meet {keyword}: {spelled(rule, 200)}"
