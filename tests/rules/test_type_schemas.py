@@ -32,6 +32,7 @@ def nested(levels):
         ({"properties": {"a": {"required": True}}}, ".properties.a.required", "It must be a list"),
         ({"$schema": REMOTE}, ".$schema", "not known"),
         ({"$schema": DRAFT_7, "$defs": {"a": {"pattern": 1}}}, ".$defs.a.pattern", "It must be text"),
+        ({"additionalItems": {"$ref": 1}}, ".additionalItems", "This dialect has no additionalItems"),
         ({"$ref": REMOTE}, ".$ref", "outside this schema"),
         ({"$ref": "https://json-schema.org/draft/2020-12/schema"}, ".$ref", "outside this schema"),
         ({"$id": REMOTE, "items": {"$ref": "other.json"}}, ".items.$ref", "outside this schema"),

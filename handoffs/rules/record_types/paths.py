@@ -134,11 +134,12 @@ class _Search:
         return _computed(self.library.visit(node, at.value))
 
     def _pick(self, node: Node, at: Found) -> Found:
-        members = list(at.members()) if isinstance(at.value, list) else []
+        size = len(at.value) if isinstance(at.value, list) else 0
         if node["type"] == "slice":
-            return _gathered(at, members[slice(*node["children"])]) if members else at
-        index = node["value"]
-        return members[index] if -len(members) <= index < len(members) else at.child(index, None)
+            return _gathered(at, list(at.members())[slice(*node["children"])]) if size else at
+        if not -size <= (index := node["value"]) < size:
+            return at.child(index, None)
+        return at.parts[index] if at.parts else at.child(index % size, at.value[index])
 
     def _project(self, node: Node, base: Found) -> Found:
         if not isinstance(base.value, dict if node["type"] == "value_projection" else list):

@@ -22,7 +22,7 @@ _ONLY_LOCAL = "Nothing is ever fetched: put the schema under $defs, and refer to
 
 def flaws(schema: Schema) -> Iterator[Fault]:
     """Each stage relies on the ones before it."""
-    for stage in (_too_large, _malformed, _unusable, _endless):
+    for stage in (_too_large, _malformed, _foreign, _unusable, _endless):
         if faults := list(stage(schema)):
             yield from faults
             return
@@ -57,6 +57,16 @@ def _malformed(schema: Schema) -> Iterator[Fault]:
         yield from (((*start, *place), told) for error in meta.iter_errors(part) for place, told in explain(error))
 
 
+def _foreign(schema: Schema) -> Iterator[Fault]:
+    """A keyword of another dialect would be passed over in silence."""
+    own = dialect_of(schema)
+    foreign = {keyword for dialect in DIALECTS.values() for keyword in dialect.VALIDATORS} - own.VALIDATORS.keys()
+    foreign |= {"minContains", "maxContains"} if own is Draft7Validator else set()
+    for place, part in Parts(schema).objects():
+        for keyword in sorted(part.keys() & foreign - {"$dynamicRef", "$recursiveRef"}):
+            yield (*place, keyword), f"This dialect has no {keyword}. Name one that does in $schema, or leave it out."
+
+
 def _unusable(schema: Schema) -> Iterator[Fault]:
     parts = Parts(schema)
     expressions: list[tuple[Place, str]] = []
@@ -67,9 +77,6 @@ def _unusable(schema: Schema) -> Iterator[Fault]:
         for keyword in ("$dynamicRef", "$recursiveRef"):
             if keyword in part:
                 yield (*place, keyword), f"{keyword} is not supported. {_ONLY_LOCAL}"
-        for keyword in ("minContains", "maxContains") if dialect_of(schema) is Draft7Validator else ():
-            if keyword in part:
-                yield (*place, keyword), f"Draft 7 has no {keyword}. Leave $schema out."
         if "$ref" in part and (flaw := _ref_flaw(part["$ref"], parts)):
             yield (*place, "$ref"), flaw
         expressions += [((*place, "pattern"), part["pattern"])] if "pattern" in part else []

@@ -11,22 +11,23 @@ from handoffs.rules.record_types import Definition, definition_faults
 from handoffs.rules.refusals import Invalid
 from handoffs.web import forms
 from handoffs.web.record_types.gate_form import GateForm
-from handoffs.web.record_types.typed_json import JsonText, as_typed, line_of
+from handoffs.web.record_types.typed_json import JsonText, as_typed, lines_of
 from handoffs.writes.record_types import name_faults
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.record_types import MOST_GATES, GateInput, NewType
 
 _SCHEMAS = ("ask_schema", "result_schema")
 _MOST_TYPED = 500_000
-_MOST_TOLD = 20
-_ASK = """{
+_ASK = """For example:
+{
   "required": ["item", "budget"],
   "properties": {
     "item": {"type": "string"},
     "budget": {"type": "number"}
   }
 }"""
-_RESULT = """{
+_RESULT = """For example:
+{
   "required": ["total"],
   "properties": {
     "total": {"type": "number"}
@@ -37,8 +38,8 @@ _RESULT = """{
 class TypeForm(forms.Form):
     base_version = django_forms.IntegerField(min_value=0, max_value=10**9, widget=django_forms.HiddenInput)
     name = forms.Line(help_text="Agents name it when they delegate, such as purchase-request.")
-    ask_schema = JsonText(label="Schema of the ask", rows=14, example=_ASK, max_length=_MOST_TYPED)
-    result_schema = JsonText(label="Schema of the result", rows=14, example=_RESULT, max_length=_MOST_TYPED)
+    ask_schema = JsonText(label="Schema of the ask", rows=10, example=_ASK, max_length=_MOST_TYPED)
+    result_schema = JsonText(label="Schema of the result", rows=10, example=_RESULT, max_length=_MOST_TYPED)
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
@@ -81,13 +82,11 @@ class Draft:
         parts = {name: self._schema(name) for name in _SCHEMAS} | {"gates": [dict(gate) for _, gate in gates]}
         if len(gates) > MOST_GATES:
             self.form.add_error(None, f"A type is limited to {MOST_GATES} gates.")
-        for field, message in definition_faults(Definition.from_json(parts)).items():
-            part, _, inner = field.partition(".")
-            if part == "gates":
-                gates[int(inner.partition(".")[0])][0].add_refusal(Invalid({inner: message}))
-            elif len(self.form.errors.get(part, ())) < _MOST_TOLD:
-                line = inner and line_of(self.form[part].value(), inner)
-                self.form.add_error(part, f"Line {line}, {inner}: {message}" if line else message)
+        faults = definition_faults(Definition.from_json(parts))
+        for at, (row, _) in enumerate(gates):
+            row.add_refusal(Invalid(_under(f"gates.{at}", faults)))
+        for name in _SCHEMAS:
+            self._mark(name, _under(name, faults))
         if self.has_errors:
             return None
         return parse(NewType, parts | {"base_version": self.form.cleaned_data["base_version"]})
@@ -96,12 +95,22 @@ class Draft:
     def has_errors(self) -> bool:
         return any(form.errors for form in (self.form, *self.rows))
 
+    def _mark(self, name: str, faults: dict[str, str]) -> None:
+        lines = lines_of(self.form[name].value()) if faults else {}
+        for field in sorted(faults, key=lambda field: lines.get(field, 0)):
+            where = f"Line {lines[field]}, {field}: " if field and field in lines else ""
+            self.form.add_error(name, where + faults[field])
+
     def _schema(self, name: str) -> Any:
         try:
             return getattr(parse(NewType, {name: self.form.cleaned_data.get(name)}), name)
         except Invalid as refusal:
             self.form.add_refusal(refusal)
             return {}
+
+
+def _under(part: str, faults: dict[str, str]) -> dict[str, str]:
+    return {field[len(part) + 1 :]: told for field, told in faults.items() if f"{field}.".startswith(f"{part}.")}
 
 
 def _gate(row: GateForm) -> GateInput | None:

@@ -8,7 +8,7 @@ from django import forms as django_forms
 from handoffs.rules import values
 from handoffs.rules.record_types import Gate
 from handoffs.web import forms
-from handoffs.web.record_types.typed_json import as_typed
+from handoffs.web.record_types.typed_json import on_one_line
 
 _FIXED, _ASK = "value", "value_from"
 _CODE = {"class": "ref", "spellcheck": "false", "autocapitalize": "off"}
@@ -30,11 +30,11 @@ class GateForm(forms.Form):
     @staticmethod
     def as_typed(gate: Gate) -> dict[str, str]:
         return {
-            "field": _on_one_line(gate.field),
+            "field": _unbroken(gate.field),
             "op": gate.op,
             "against": _ASK if gate.value_from else _FIXED,
-            "value": _on_one_line(gate.value_from) if gate.value_from else _typed(gate.value, gate.op),
-            "text": _on_one_line(gate.text or ""),
+            "value": _unbroken(gate.value_from) if gate.value_from else _typed(gate.value, gate.op),
+            "text": _unbroken(gate.text or ""),
         }
 
     @property
@@ -59,7 +59,7 @@ class GateForm(forms.Form):
         return {"field": data["field"], "op": data["op"], **against, "text": data["text"] or None}
 
 
-def _on_one_line(text: str) -> str:
+def _unbroken(text: str) -> str:
     """A browser would drop the line breaks, and join the words."""
     return " ".join(text.splitlines())
 
@@ -79,10 +79,10 @@ def _read(typed: str, op: str) -> Any:
 
 def _typed(value: Any, op: str) -> str:
     """Without quotes and brackets, where that reads back as the same value."""
-    exact = as_typed(value, None)
+    exact = on_one_line(value)
     members = value if isinstance(value, list) else [value]
-    plain = ", ".join(member if isinstance(member, str) else as_typed(member) for member in members).strip()
+    plain = ", ".join(member if isinstance(member, str) else on_one_line(member) for member in members).strip()
     try:
-        return plain if plain and plain.isprintable() and as_typed(_read(plain, op), None) == exact else exact
+        return plain if plain and plain.isprintable() and on_one_line(_read(plain, op)) == exact else exact
     except ValueError:
         return exact

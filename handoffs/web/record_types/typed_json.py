@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 from django import forms
@@ -12,6 +13,8 @@ from handoffs.rules.visible import hides_text
 from handoffs.web.forms import Words
 
 MOST_LEVELS = 50
+_WIDTH = 48
+_MOST_ROWS = 30
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\],:\n]|[^\s{}\[\],:"]+')
 _CAUSES = {
     "Expecting property name": "a name in double quotes is needed here. Is there a comma too many before it?",
@@ -26,9 +29,29 @@ _CAUSES = {
 }
 
 
-def as_typed(value: Any, indent: int | None = 2) -> str:
-    text = json.dumps(value, indent=indent, ensure_ascii=False)
-    return json.dumps(value, indent=indent) if hides_text(text) else text
+def on_one_line(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return json.dumps(value) if hides_text(text) else text
+
+
+def as_typed(value: Any, indent: str = "", taken: int = 0) -> str:
+    """As a person would lay it out: what fits on its line stays there."""
+    text, inner = on_one_line(value), f"{indent}  "
+    if len(indent) + taken + len(text) <= _WIDTH or not value or not isinstance(value, dict | list):
+        return text
+    pairs = (
+        [(f"{on_one_line(k)}: ", v) for k, v in value.items()] if isinstance(value, dict) else zip(repeat(""), value)
+    )
+    lines = ",\n".join(f"{inner}{name}{as_typed(held, inner, len(name))}" for name, held in pairs)
+    return f"{text[0]}\n{lines}\n{indent}{text[-1]}"
+
+
+class _Box(forms.Textarea):
+    """As tall as its text, within reason."""
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        rows = min(max(self.attrs["rows"], str(value).count("\n") + 2), _MOST_ROWS)
+        return super().get_context(name, value, (attrs or {}) | {"rows": rows})
 
 
 class JsonText(Words):
@@ -37,7 +60,7 @@ class JsonText(Words):
     def __init__(self, *, rows: int, example: str = "", **options: Any) -> None:
         attrs = {"rows": rows, "class": "ref", "spellcheck": "false", "autocapitalize": "off", "placeholder": example}
         # Not stripped, or the lines would be miscounted.
-        super().__init__(required=False, strip=False, widget=forms.Textarea(attrs), **options)
+        super().__init__(required=False, strip=False, widget=_Box(attrs), **options)
 
     def clean(self, value: Any) -> Any:
         text = super().clean(value)
@@ -56,9 +79,9 @@ class JsonText(Words):
         return parsed
 
 
-def line_of(text: str, field: str) -> int | None:
-    """Where a dotted field stands in well-formed JSON."""
-    return next((line for place, line, _ in _values(text) if dotted(*place) == field), None)
+def lines_of(text: str) -> dict[str, int]:
+    """Where each dotted field stands in well-formed JSON."""
+    return {dotted(*place): line for place, line, _ in _values(text)}
 
 
 def _check_what_python_allows(text: str) -> None:
