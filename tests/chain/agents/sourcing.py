@@ -1,0 +1,26 @@
+"""The sourcing agent that pulls its work."""
+
+from tests.chain.agents.quoting import execute, executions, offer_for
+from tests.chain.agents.work import addressed_work
+
+
+def pull(url, token, journal):
+    for run in addressed_work(url, token):
+        _do_once(run, journal)
+        run.post("/completion", {"outcome": "completed", "result": offer_for(run.ask)})
+
+
+def _do_once(run, journal):
+    # Keyed by the task, so that a second delegation would be a second execution, and be counted.
+    key, check = run.task, f"grep -F {run.task} journal"
+    action = {"key": key, "verb": "quotes.request", "text": "Ask the suppliers for quotes.", "check": check}
+    while (reply := run.post("/actions", action, expecting="outcome_unknown"))["status"] != "confirmed":
+        if reply.get("go"):
+            execute(journal, key, run.ask)
+            receipt = {"outcome": "confirmed", "text": "Asked."}
+        else:
+            done = any(execution["key"] == key for execution in executions(journal))
+            looked = run.post("/records", {"kind": "check", "command": check, "exit_code": int(not done)})
+            receipt = {"outcome": "confirmed" if done else "failed", "text": "Looked.", "evidence": [looked["ref"]]}
+        if run.post(f"/actions/{reply['ref']}/receipts", receipt)["status"] == "confirmed":
+            return
