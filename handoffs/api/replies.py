@@ -182,6 +182,7 @@ class RecordState(Status):
 
 class Action(RecordState):
     go: bool
+    attempt: int = 1
     receipt: dict[str, Any] | None = None
 
 

@@ -124,7 +124,7 @@ def _carry_out(
         outcome = run_captured(command, interruption, stdout_to_stderr=args.json, seconds=seconds_until(args.timeout))
     verdict, how = judge(outcome, args.clean_failure)
     ref = reply["ref"]
-    status = receipts.deliver(task, ref, verdict, how + _end_of(outcome), interruption)
+    status = receipts.deliver(task, reply, verdict, how + _end_of(outcome), interruption)
     if args.json:
         output.say_json(reply | {"status": status or "issued", "exit_code": outcome.status, "saved": bool(status)})
     elif status == "unknown":

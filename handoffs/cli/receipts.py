@@ -9,6 +9,7 @@ from handoffs.cli import output
 from handoffs.cli.interruption import Interruption
 from handoffs.cli.parsing import CommandLine, text_or_stdin
 from handoffs.client import Context, Problem, Task
+from handoffs.client.actions import attempt_of
 from handoffs.client.routes import new_key
 from handoffs.rules.visible import one_line
 
@@ -33,8 +34,7 @@ def receipt(line: CommandLine) -> None:
     saved = Context(args.task).task().receipt(args.ref, outcome, text, evidence=args.evidence or ())
     output.result(args.json, saved, saved["ref"])
     if not args.json:
-        disputed = saved["status"] == "confirmed" and outcome == "failed"
-        output.remark(output.state(saved, ": its receipts disagree, and a reviewer settles that" if disputed else ""))
+        output.remark(output.state(saved) + (" A reviewer settles that." if "problem" in saved else ""))
 
 
 def _outcome_and_text(line: CommandLine, args: argparse.Namespace) -> tuple[str, str]:
@@ -50,17 +50,18 @@ def _outcome_and_text(line: CommandLine, args: argparse.Namespace) -> tuple[str,
     return outcomes.pop(), text_or_stdin(texts[0])
 
 
-def deliver(task: Task, ref: str, outcome: str, text: str, interruption: Interruption) -> str:
+def deliver(task: Task, issued: dict[str, Any], outcome: str, text: str, interruption: Interruption) -> str:
     """The action's status. If the receipt cannot be saved it is empty, and the way to save it has been printed."""
+    ref = issued["ref"]
     key, deadline, told = new_key(), time.monotonic() + PATIENCE_SECONDS, False
     while True:
         try:
-            return str(task.receipt(ref, outcome, text, key=key)["status"])
+            return str(task.receipt(ref, outcome, text, attempt=attempt_of(issued), key=key)["status"])
         except Problem as problem:
             # Its run has ended or its time is up, and from then on only a check can show that it failed.
             if problem.code == "needs_evidence":
-                return deliver(task, ref, "unknown", text, interruption)
-            if problem.code == "wrong_state" and outcome == "unknown":
+                return deliver(task, issued, "unknown", text, interruption)
+            if problem.code == "wrong_state" and outcome != "confirmed":
                 return str(task.record(ref)["status"])  # someone has settled it meanwhile
             if not problem.is_passing or interruption or time.monotonic() > deadline:
                 output.warn(f"{ref}'s receipt was not saved. {problem.detail}")

@@ -17,6 +17,10 @@ def action_path(ref: str) -> str:
     return f"/actions/{segment(ref.upper())}"
 
 
+def attempt_of(issued: Json) -> int:
+    return int(issued.get("attempt", 1))
+
+
 def is_unsettled(action: Json) -> bool:
     return action["status"] in ("issued", "unknown") or (action["status"] == "confirmed" and "problem" in action)
 
@@ -33,15 +37,15 @@ class Asking:
             # Only a replay is issued with no `go`, and only we hold the key, so nobody has acted on it.
             lost = reply["status"] == "issued" and not reply["go"]
             if lost:
-                self._give_back(reply["ref"])
+                self._give_back(reply["ref"], attempt_of(reply))
             self._key = new_key()
             if not lost:
                 return reply
         raise Problem("unreachable", "The server's replies keep getting lost, so nothing was done. Ask again later.")
 
-    def _give_back(self, ref: str) -> None:
+    def _give_back(self, ref: str, attempt: int) -> None:
         try:
-            self._task.post(f"{action_path(ref)}/receipts", _NEVER_BEGUN, key=self._key)
+            self._task.post(f"{action_path(ref)}/receipts", _NEVER_BEGUN | {"attempt": attempt}, key=self._key)
         except Problem as problem:
             problem.detail = f"{ref} was issued but never begun, and that could not be saved. {problem.detail}"
             raise

@@ -98,12 +98,19 @@ class Task(Routes):
         return Asking(self, {"verb": verb, "key": key, "text": text, **fields}).ask()
 
     def receipt(
-        self, ref: str, outcome: str, text: str, *, evidence: Sequence[str] = (), key: str | None = None
+        self,
+        ref: str,
+        outcome: str,
+        text: str,
+        *,
+        evidence: Sequence[str] = (),
+        attempt: int | None = None,
+        key: str | None = None,
     ) -> Json:
         """The outcome is confirmed or failed or, to say what was seen and settle nothing, unknown."""
         if outcome == "unknown":
-            return self.post(f"{action_path(ref)}/unknown", {"text": text}, key=key)
-        receipt = {"outcome": outcome, "text": text, "evidence": evidence}
+            return self.post(f"{action_path(ref)}/unknown", {"text": text, "attempt": attempt}, key=key)
+        receipt = {"outcome": outcome, "text": text, "evidence": evidence, "attempt": attempt}
         return self.post(f"{action_path(ref)}/receipts", receipt, key=key)
 
     def approve_action(self, ref: str) -> Json:

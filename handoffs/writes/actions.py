@@ -49,7 +49,8 @@ def request(change: Change, asked: ActionRequest) -> Reply:
         "last_seen": None,
     }
     issued = _save(change, known, asked, Status.ISSUED, attempt, due_at=due_at)
-    return Reply(201, _state(issued) | {"go": True}, on_replay={"go": False})
+    again = {"attempt": attempt["attempt"]} if issued.fields["attempt"] > 1 else {}
+    return Reply(201, _state(issued) | {"go": True} | again, on_replay={"go": False})
 
 
 def _state(action: Record) -> dict[str, Any]:

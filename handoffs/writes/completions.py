@@ -93,10 +93,7 @@ def _require_fit_for_type(change: Change, given: Completion) -> None:
         return
     record_type = record_types.get_type(change.task.project_id, ask.fields["type"], ask.fields["type_version"])
     faults = result_faults(record_types.definition_of(record_type), delegations.content_of(ask), given.result)
-    every = dict(faults.schema)
-    for field, message in faults.gates.items():
-        every[field] = f"{every.get(field, '')} {message}".strip()
-    if every:
+    if every := faults.together():
         raise Invalid(every, "invalid" if faults.schema else "gate_failed")
 
 

@@ -26,11 +26,18 @@ def add(change: Change, ref: str, given: Receipt) -> Reply:
     action = actions.get_action(change.task, ref)
     if not action.fields.get("attempt"):
         raise Refusal("wrong_state", f"{action.ref} was never issued, so it has no outcome.")
+    # Each earlier attempt was called failed, so word that one succeeded is a disagreement.
+    contradicts_earlier = (
+        given.outcome == "confirmed" and (given.attempt or action.fields["attempt"]) < action.fields["attempt"]
+    )
+    if not contradicts_earlier:
+        _require_present_attempt(action, given.attempt)
     links = records.cite(change, action, Relation.EVIDENCE, Evidence(evidence=given.evidence))
     if not person and given.outcome == "failed" and action.status == Status.UNKNOWN:
         _require_fresh_check(action, links)
 
-    disputed = not person and (action.problem == DISPUTED or action.fields["outcome"] not in (None, given.outcome))
+    contradicts = contradicts_earlier or action.fields["outcome"] not in (None, given.outcome)
+    disputed = not person and (action.problem == DISPUTED or contradicts)
     outcome = Status.CONFIRMED if disputed else Status(given.outcome)
     receipt = {"outcome": given.outcome, "text": given.text, "by": change.actor.name, "by_person": person}
     receipts = [*action.fields["receipts"], receipt | {"at": stamp(change.now)}]
@@ -43,7 +50,7 @@ def add(change: Change, ref: str, given: Receipt) -> Reply:
     rows.amend(change, action, "receipt", fields=fields, links=links, due_at=None, dropped=(), **columns)
     if action.status == Status.CONFIRMED:
         clocks.stop_for(change, action)
-    return Reply(201, {"ref": action.ref, "status": action.status})
+    return Reply(201, {"ref": action.ref, "status": action.status, **({"problem": DISPUTED} if disputed else {})})
 
 
 @write(access.ACT, fenced=False)
@@ -52,8 +59,14 @@ def give_up(change: Change, ref: str, doubt: Doubt) -> Reply:
     action = actions.get_action(change.task, ref)
     if action.status not in IN_FLIGHT:
         raise Refusal("wrong_state", f"{action.ref} is {action.status}, so its outcome is not in doubt.")
+    _require_present_attempt(action, doubt.attempt)
     rows.amend(change, action, "doubt", status=Status.UNKNOWN, fields=action.fields | {"last_seen": doubt.text})
     return Reply(200, {"ref": action.ref, "status": action.status})
+
+
+def _require_present_attempt(action: Record, attempt: int | None) -> None:
+    if attempt not in (None, present := action.fields["attempt"]):
+        raise Refusal("wrong_state", f"{action.ref} is at attempt {present}, of which attempt {attempt} says nothing.")
 
 
 def _require_fresh_check(action: Record, links: list[Link]) -> None:

@@ -35,3 +35,18 @@ def test_a_command_that_was_cut_short_is_unknown_at_once(cast):
     )
     run.post("/actions/A1/receipts", {"outcome": "confirmed", "text": "Sent."})
     assert run.post("/actions/A1/unknown", {"text": "Or not."}).refusal == (409, "wrong_state")
+
+
+def test_a_delayed_receipt_does_not_settle_the_next_attempt(cast):
+    run = cast.new_task(allow=["mail.send"]).agent.start()
+    first = {"outcome": "failed", "text": "It bounced.", "attempt": 1}
+    act(run)
+    run.post("/actions/A1/receipts", first)
+    assert act(run).body == {"ref": "A1", "status": "issued", "go": True, "attempt": 2}
+
+    assert (run.post("/actions/A1/receipts", first).refusal, act(run).refusal) == (
+        (409, "wrong_state"),
+        (409, "outcome_unknown"),
+    )
+    after_all = run.post("/actions/A1/receipts", first | {"outcome": "confirmed"})
+    assert after_all.body == {"ref": "A1", "status": "confirmed", "problem": "Its receipts disagree."}

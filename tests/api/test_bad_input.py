@@ -7,7 +7,7 @@ from django.test import Client
 
 from tests.support.api import Answer, Speaker
 from tests.support.database import ledger_problems, unchanged
-from tests.support.routes import RECORDS, every_call
+from tests.support.routes import FOR_AGENTS, RECORDS, every_call
 
 NOTE = {"kind": "note", "text": "A."}
 ODD_VALUES = [None, True, -1, 10**400, 1e308, "", "a\x00\ud800", "x" * 20_001, [[]], {"\x00": 1}]
@@ -39,7 +39,7 @@ def test_any_odd_value_in_any_field_is_taken_soundly_or_refused_by_name(cast, ta
     unnamed = []
 
     for method, path, body in calls:
-        by_agent = path.endswith(("/runs", "/end", "/steps", "/actions"))
+        by_agent = path.endswith(FOR_AGENTS)
         speaker = cast.agent.in_run(busy.run) if by_agent else cast.admin
         for odd, place in spoiled(body):
             with transaction.atomic():
@@ -113,7 +113,7 @@ def test_an_odd_part_of_a_path_is_not_found_or_invalid(cast, task, busy, odd):
 
     with unchanged():
         refusals = {
-            (cast.agent if path.endswith("/end") else cast.admin).call(method, path, body).refusal
+            (cast.agent if path.endswith(FOR_AGENTS) else cast.admin).call(method, path, body).refusal
             for method, path, body in calls
             if f"/{odd}/" in f"{path}/"
         }

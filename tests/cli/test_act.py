@@ -87,7 +87,7 @@ def test_what_never_started_or_failed_cleanly_may_be_tried_again(shell):
     assert json.loads(shell(*words).out) == failed | {"exit_code": 127}
     shell.write("send", "#!/bin/sh\necho refused; exit 7\n").chmod(0o700)
     done = shell(*words)
-    assert (done.status, json.loads(done.out), done.err) == (7, failed | {"exit_code": 7}, "refused\n")
+    assert (done.status, json.loads(done.out), done.err) == (7, failed | {"exit_code": 7, "attempt": 2}, "refused\n")
 
 
 def test_a_clean_failure_that_outlasts_its_run_is_unknown(shell):
@@ -163,7 +163,7 @@ def test_a_receipt_that_cannot_be_delivered_is_printed_as_a_command(shell, monke
     run.request_action("mail.send", "offer", "Send the offer.")
     monkeypatch.setattr(receipts, "PATIENCE_SECONDS", 0)
     away, text = Client(f"http://127.0.0.1:{free_port()}", run.token).task(task.id), "It's $sent,\nas `42`."
-    assert receipts.deliver(away, "A1", "confirmed", text, Interruption()) == ""
+    assert receipts.deliver(away, {"ref": "A1"}, "confirmed", text, Interruption()) == ""
     assert shell.program("sh", "-c", capsys.readouterr().err.partition("receipt with:\n")[2]).status == 0
     assert [receipt["text"] for receipt in task.record("A1")["receipts"]] == [text]
 

@@ -5,8 +5,7 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
-
-import pytest
+from zipfile import ZipFile
 
 from handoffs.config.demo import export, story
 from tests.processes.wire import Visitor
@@ -42,12 +41,20 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [built_wheel, git_url])
-def test_the_demo_runs_from_a_clean_install(source, tmp_path, tmp_path_factory):
-    programs = tmp_path / "venv" / "bin"
-    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
-    run(programs / "pip", "install", "--no-compile", source(tmp_path_factory.mktemp("source")), cwd=tmp_path)
+def contents(wheel):
+    with ZipFile(wheel) as archive:
+        return {entry.filename: entry.CRC for entry in archive.infolist()}
 
+
+def test_the_demo_runs_from_a_clean_install_of_the_wheel_and_a_git_url_gives_the_same_one(tmp_path, tmp_path_factory):
+    wheel, from_git = built_wheel(tmp_path_factory.mktemp("wheel")), tmp_path_factory.mktemp("git")
+    pip = [sys.executable, "-m", "pip"]
+    run(*pip, "wheel", "--no-deps", git_url(tmp_path_factory.mktemp("source")), cwd=from_git)
+    assert contents(from_git / wheel.name) == contents(wheel)
+
+    programs = tmp_path / "venv" / "bin"
+    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
+    run(*pip, "--python", programs / "python", "install", "--no-compile", wheel, cwd=tmp_path)
     with closing(Server(tmp_path, executable=programs / "handoffs")) as server:
         visitor = Visitor().follow_signin_link(server.serve("--demo"))
 

@@ -4,6 +4,7 @@ import pytest
 
 from handoffs.models import Record, Task
 from handoffs.reads.verify import verify_all
+from handoffs.writes.ledger import expire_children
 from tests.support.trees import act, child_of, complete, delegate, in_project, waiting_for
 
 DECIDE = "All the work that it delegated has ended: decide how it goes on"
@@ -118,3 +119,25 @@ def test_a_child_ends_with_an_answer_and_leaves_nothing_open(cast):
     assert "A1 of the task" in run.post("/finish").body["detail"]
     worker.post("/actions/A1/receipts", {"outcome": "confirmed", "text": "Sent."})
     assert run.post("/finish")["state"] == "done"
+
+
+def test_between_a_batch_of_expiries_and_its_follow_up_no_stale_handoff_starts(task, clock):
+    run = task.agent.start()
+    child = child_of(task, run)
+    task.reviewer.approve(run.request())
+    clock.advance(hours=1)
+
+    expire_children([child.id])
+
+    assert Record.objects.get(kind="delegation").status == "expired"
+    assert task.agent.handoffs() == ["started", "stale"]
+    assert task.agent.post("/runs").refusal == (409, "needs_review")
+    assert waiting_for("bea") == [DECIDE]
+
+
+def test_one_child_that_cannot_be_expired_holds_up_no_other(cast, clock):
+    sound, broken = (child_of(task, task.agent.start()) for task in (cast.new_task(), cast.new_task()))
+    Record.objects.filter(kind="delegation", fields__task=broken.id).update(fields={})
+    clock.advance(hours=1)
+    clock.run_jobs()
+    assert [Task.objects.get(key=child.id).state for child in (sound, broken)] == ["stopped", "active"]

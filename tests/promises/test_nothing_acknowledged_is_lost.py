@@ -10,6 +10,7 @@ from django.db import OperationalError, connection
 from handoffs.writes import jobs, ledger
 from tests.support.database import every_row, ledger_problems, unchanged
 from tests.support.races import PATIENCE, switch_the_lock_off, together
+from tests.support.trees import child_of, complete, delegate
 
 NOTE = {"kind": "note", "text": "Once."}
 WORKSPACE = {"commit": "a" * 40, "patch": "+x\n"}
@@ -165,8 +166,19 @@ def stepping(cast, task):
     return partial(task.agent.start().post, "/steps", [{"tool": "shell"}] * 2, "k")
 
 
+def delegating(cast, task):
+    return partial(delegate, task.agent.start(), key="k")
+
+
+def completing(cast, task):
+    return partial(complete, child_of(task, task.agent.start()).agent.start())
+
+
+WRITES = [creating, recording, revising, requesting, sending_back, taking_over, stepping, delegating, completing]
+
+
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("write", [creating, recording, revising, requesting, sending_back, taking_over, stepping])
+@pytest.mark.parametrize("write", WRITES)
 def test_whichever_statement_fails_nothing_changes_and_the_retry_succeeds(cast, task, write):
     attempt = write(cast, task)
     before = every_row()

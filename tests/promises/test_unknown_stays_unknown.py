@@ -73,7 +73,8 @@ def test_without_a_receipt_an_action_is_unknown_and_blocks_a_repeat(task, run, c
 
     assert receipt(run, "failed", evidence=[earlier]).refusal == (409, "needs_evidence")
     assert receipt(run, "failed", evidence=[run.check(1, "reportctl status 7")])["status"] == "failed"
-    assert run.post("/actions", SUBMIT | {"target": "7"}).body == {"ref": "A1", "status": "issued", "go": True}
+    again = run.post("/actions", SUBMIT | {"target": "7"})
+    assert again.body == {"ref": "A1", "status": "issued", "go": True, "attempt": 2}
 
 
 def test_receipts_that_disagree_are_both_kept_until_a_reviewer_settles_them(task, run):

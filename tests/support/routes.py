@@ -44,9 +44,11 @@ _BODIES = {
         "distinct_from": [],
     },
     "/completion": {"outcome": "failed", "result": {"a": 1}, "cites": {"a": ["L1"]}},
+    "/{name}": {"ask_schema": {}, "result_schema": {}, "gates": [{"field": "a", "op": "<", "value": 1, "text": "t"}]},
+    "/{endpoint}": {"url": "http://agent.invalid/", "token": "t"},
     "/snapshots": {"text": "t", "max_steps": 9, "action": "k"},
     "/recover": {"note": "n", "workspace": _WORKSPACE},
-    "/receipts": {"outcome": "failed", "text": "t", "evidence": ["O1"]},
+    "/receipts": {"outcome": "failed", "text": "t", "evidence": ["O1"], "attempt": 1},
     "/cells": {**_CELL, "how": "h"},
     "/tasks": {
         "goal": "g",
@@ -85,6 +87,8 @@ _BODIES = {
     **{path: {"evidence": ["O1"], "reason": "r"} for path in ("/refute", "/confirm")},
     **{path: {"text": "t"} for path in ("/answer", "/reword", "/messages", "/unknown", "/diff")},
 }
+# The routes that refuse every person.
+FOR_AGENTS = ("/runs", "/end", "/steps", "/actions", "/unknown", "/delegations", "/take", "/snapshots")
 _REFS = {"/recheck": "O1", "/refute": "H1", "/confirm": "H1", "/answer": "Q1"}
 
 
@@ -103,8 +107,5 @@ def every_call(task, **parts):
             "endpoint": "n",
         }
         path = route.format(**usual | parts)
-        yield (
-            method,
-            path + ("?q=row" if ending == "/search" else ""),
-            _BODIES.get("/" + "/".join(route.split("/")[-2:]), _BODIES.get(ending, {})) if method != "GET" else None,
-        )
+        body = _BODIES.get("/" + "/".join(route.split("/")[-2:]), _BODIES.get(ending, {}))
+        yield method, path + ("?q=row" if ending == "/search" else ""), {"GET": None, "DELETE": {}}.get(method, body)

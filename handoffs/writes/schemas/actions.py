@@ -13,6 +13,9 @@ def _exact(verb: str) -> str:
     return verb
 
 
+Attempt = Annotated[int, Field(ge=1, description="The one that it is about, so that it cannot settle a later one.")]
+
+
 class ActionRequest(Input):
     key: Title = Field(description="Names the deed, so that asking again does not do it again.")
     verb: Annotated[Verb, AfterValidator(_exact)]
@@ -27,7 +30,9 @@ class Receipt(Input):
     outcome: Literal["confirmed", "failed"]
     text: Text
     evidence: Refs = []
+    attempt: Attempt | None = None
 
 
 class Doubt(Input):
     text: Text = Field(description="What was seen, such as: killed by signal 15.")
+    attempt: Attempt | None = None
