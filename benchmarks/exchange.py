@@ -17,7 +17,7 @@ from tests.chain.relay import Call
 from tests.chain.stage import Stage
 
 MOST_ADDED = 0.3
-_TO_DELEGATE = ("delegate", "wait")
+_TO_DELEGATE = ("delegate", "read")
 _FIELDS_SHOWN = 12
 
 
@@ -28,8 +28,8 @@ def _size(calls: Iterable[Call]) -> int:
 def _counted(agents: Iterable[Agent], *steps: str) -> Iterator[Call]:
     """With no steps named, all. The sourcing agent's list that finds nothing is the harness's own."""
     for agent in agents:
-        last_read = [call for call in agent.calls if call.step == "wait"][-1:]
-        others = [call for call in agent.calls if call.step != "wait" and call.reply.get("items") != []]
+        last_read = [call for call in agent.calls if call.step == "read"][-1:]
+        others = [call for call in agent.calls if call.step != "read" and call.reply.get("items") != []]
         yield from (call for call in [*others, *last_read] if not steps or call.step in steps)
 
 
@@ -67,7 +67,7 @@ def _fields(calls: Iterable[Call]) -> str:
 
 def _vain_read(chain: Chain) -> int:
     """The orchestrator's first, which it makes as the coordinator is only starting."""
-    return _size([next(call for call in chain.orchestrator.calls if call.step == "wait")])
+    return _size([next(call for call in chain.orchestrator.calls if call.step == "read")])
 
 
 def _blocking_send(stage: Stage, chain: Chain) -> int:

@@ -111,9 +111,9 @@ def run(stage: Stage, seed: int, resets: int) -> bool:
     results.append(report(variants.A2A_SENDER, played[variants.A2A_SENDER], kills))
     print(results[-1], f"In all: {_figures([chain for chains in played.values() for chain in chains])}", sep="\n")
 
-    directed = Chain(stage, variants.PULL_SOURCING, points.STALE_DENIAL).play()
-    results.append(report(variants.PULL_SOURCING, [directed], len(directed.resets)))
-    print("One more chain, in an order that is too rare to leave to chance", results[-1], sep="\n")
+    rare = [Chain(stage, variants.PULL_SOURCING, plan).play() for plan in (points.STALE_DENIAL, points.STALE_DISPUTE)]
+    results.append(report(variants.PULL_SOURCING, rare, _resets_in(rare)))
+    print("Two more chains, in orders that are too rare to leave to chance", results[-1], sep="\n")
 
     # The very same plans. It has no `take` or `start`, so it meets fewer of their points.
     alone = play_all([Chain(stage, variants.ALONE, chain.plan) for chain in played[variants.A2A_CARELESS]], AT_ONCE)

@@ -21,6 +21,7 @@ class Outcome:
     returned: int  # details, in the orchestrator's answer
     left_waiting: int  # parents
     delegations: tuple[str, ...]  # the coordinator's, by status
+    complaint: str = ""  # the last words of an agent that gave up
 
 
 ONCE = Outcome(executions=1, received=12, returned=12, left_waiting=0, delegations=("completed",))
@@ -60,6 +61,7 @@ class Chain:
             returned=purchase.details_in(answer.get("request", {}), self.request),
             left_waiting=sum(waits),
             delegations=delegations,
+            complaint=self.sourcing.complaint or self.coordinator.complaint or self.orchestrator.complaint,
         )
         return self
 
@@ -83,7 +85,8 @@ class Chain:
             return self._pool.submit(agent.live, script, url=url, token=token, **settings)
 
         def pull():
-            start(self.sourcing, "sourcing:pull", project.sourcing, journal=self.stage.journal).result()
+            life = start(self.sourcing, "sourcing:pull", project.sourcing, journal=self.stage.journal)
+            _see_out(life, self.coordinator)
 
         top = start(self.orchestrator, "delegating:orchestrator", project.orchestrator, task=task, request=self.request)
         _until_delegated(self.orchestrator, top)
@@ -95,7 +98,7 @@ class Chain:
             middle.result()
             # Whatever else has been addressed to it meanwhile.
             pull()
-        hung, printed = middle.result() is None, top.result()
+        hung, printed = _see_out(middle, self.orchestrator), top.result()
         (first,) = self.delegations_of(task)
         second = self.delegations_of(first["task"])
         waits = printed is None or first["status"] == "open", hung or any(one["status"] == "open" for one in second)
@@ -125,6 +128,13 @@ def _until_delegated(agent, life):
         if life.done():
             life.result()
             return
+
+
+def _see_out(life, parent):
+    """Whether it failed to end well. Its parent could then only wait for the deadline, and counts as left waiting."""
+    if failed := life.result() is None:
+        parent.dismiss()
+    return failed
 
 
 def _ending(delegation):

@@ -24,29 +24,38 @@ class _Late:
 class Agent:
     def __init__(self, plan=()):
         self.plan, self.resets, self.calls = list(plan), [], []
-        self.delegated = threading.Event()
-        self._late, self._turn, self._process = [], threading.Lock(), None
+        self.delegated, self.complaint = threading.Event(), ""
+        self._late, self._turn, self._process, self._dismissed = [], threading.Lock(), None, False
 
     def live(self, script, **settings):
-        """Until a process ends by itself. Gives what it printed, or None if it was still waiting."""
+        """Until a process ends by itself. Gives what it printed, or None if it gave up or was still waiting."""
         while True:
             # All that differs between lives.
             whim = {"whim": len(self.resets)} if "whim" in settings else {}
             command = [sys.executable, "-S", "-m", "tests.chain.agents", script, json.dumps(settings | whim)]
             with self._turn:
+                if self._dismissed:
+                    return None
                 process = self._process = subprocess.Popen(
                     command, cwd=ROOT, env={}, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE
                 )
             try:
                 printed, errors = process.communicate(timeout=PATIENCE)
             except subprocess.TimeoutExpired:
-                process.kill()
-                process.communicate()
-                return None
-            if process.returncode not in (-signal.SIGKILL, FENCED):
-                assert process.returncode == 0, f"{script} after {[*map(str, self.resets)]}: {errors}"
+                self.dismiss()
+                printed, errors = process.communicate()
+            if process.returncode == 0:
                 self._deliver_late()
                 return printed
+            if process.returncode not in (-signal.SIGKILL, FENCED):
+                self.complaint = errors.strip()
+                return None
+
+    def dismiss(self):
+        with self._turn:
+            self._dismissed = True
+            if self._process:
+                self._process.kill()
 
     def handle(self, call):
         with self._turn:

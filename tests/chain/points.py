@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tests.scenario.trial import Moment
 
 LOST, COMMITTED, LATE = Moment
-_READS = ("list", "wait")
+_READS = ("list", "read")
 
 
 class Point(NamedTuple):
@@ -25,12 +25,14 @@ def every_point(*steps):
     ]
 
 
-COORDINATOR = every_point("list", "take", "start", "delegate", "wait", "complete")
-# It executes between `act` and `confirm`. `check` and `deny` follow a kill that left the outcome unknown.
-SOURCING = every_point("list", "take", "start", "act", "check", "deny", "confirm", "complete")
+COORDINATOR = every_point("list", "take", "start", "delegate", "read", "complete")
+# It executes between `act` and `confirm`. `read`, `check` and `deny` follow a kill that left the outcome unknown.
+SOURCING = every_point("list", "take", "start", "act", "read", "check", "deny", "confirm", "complete")
 # The first attempt's "it failed" arrives once the second has executed, and before that one's receipt.
 STALE_DENIAL = [Point("act", COMMITTED), Point("deny", LATE, overtaken_by=3), Point("confirm", LOST)]
+# The same, when the second attempt has its receipt.
+STALE_DISPUTE = [Point("act", COMMITTED), Point("deny", LATE, overtaken_by=3)]
 
 # The sender is killed before it begins the job, or once it has committed to a message that then never leaves.
 QUEUED, NEVER_SENT = Point("queue", LOST), Point("delegate", LOST)
-SENDER = [QUEUED, *every_point("delegate"), Point("wait", LOST), Point("wait", COMMITTED)]
+SENDER = [QUEUED, *every_point("delegate"), Point("read", LOST), Point("read", COMMITTED)]

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from tests.scenario.gate import PATIENCE
 
-_A2A_STEPS = {"ListTasks": "list", "SendMessage": "delegate", "GetTask": "wait"}
+_A2A_STEPS = {"ListTasks": "list", "SendMessage": "delegate", "GetTask": "read"}
 _POSTED_STEPS = {
     "runs": "start",
     "delegations": "delegate",
@@ -33,7 +33,7 @@ class Call:
             return "complete" if "taskId" in self.body["params"].get("message", ()) else _A2A_STEPS.get(rpc, rpc)
         last = self.path.rpartition("/")[2]
         if self.method == "GET":
-            return "list" if last == "delegations" else "wait"
+            return "list" if last == "delegations" else "read"
         if last == "receipts":
             return "confirm" if self.body["outcome"] == "confirmed" else "deny"
         return _POSTED_STEPS.get(last, last)

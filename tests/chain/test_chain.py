@@ -9,7 +9,7 @@ import pytest
 
 from tests.chain import purchase, variants
 from tests.chain.chain import ONCE, TIMED_OUT, Chain, play_all
-from tests.chain.points import NEVER_SENT
+from tests.chain.points import NEVER_SENT, STALE_DENIAL, STALE_DISPUTE
 from tests.chain.stage import staged
 from tests.chain.waves import play_wave
 
@@ -47,6 +47,12 @@ def test_the_sourcing_agent_looks_before_it_reports_what_a_killed_process_did(pl
     calls = played[variants.PULL_SOURCING].sourcing.calls
     receipts = {(call.step, call.body["text"]) for call in calls if call.path.endswith("/receipts")}
     assert receipts == {("deny", "Looked."), ("confirm", "Looked.")}
+
+
+def test_a_late_receipt_of_the_first_attempt_neither_repeats_nor_disputes_the_second(stage):
+    plans = [STALE_DENIAL, STALE_DISPUTE]
+    chains = play_all([Chain(stage, variants.PULL_SOURCING, plan) for plan in plans], len(plans))
+    assert [(chain.resets, chain.outcome) for chain in chains] == [(plan, ONCE) for plan in plans]
 
 
 def test_on_a2a_alone_the_careless_coordinator_has_the_work_done_again_and_again(played):

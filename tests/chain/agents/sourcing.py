@@ -17,10 +17,13 @@ def _do_once(run, journal):
     while (reply := run.post("/actions", action, expecting="outcome_unknown"))["status"] != "confirmed":
         if reply.get("go"):
             execute(journal, key, run.ask)
-            receipt = {"outcome": "confirmed", "text": "Asked."}
+            receipt = {"outcome": "confirmed", "text": "Asked.", "attempt": reply.get("attempt", 1)}
         else:
+            # Unless it names its attempt, a receipt that comes late is taken for the next one's.
+            attempt = run.get(f"/records/{reply['ref']}")["attempt"]
             done = any(execution["key"] == key for execution in executions(journal))
             looked = run.post("/records", {"kind": "check", "command": check, "exit_code": int(not done)})
-            receipt = {"outcome": "confirmed" if done else "failed", "text": "Looked.", "evidence": [looked["ref"]]}
+            outcome = "confirmed" if done else "failed"
+            receipt = {"outcome": outcome, "text": "Looked.", "evidence": [looked["ref"]], "attempt": attempt}
         if run.post(f"/actions/{reply['ref']}/receipts", receipt)["status"] == "confirmed":
             return
