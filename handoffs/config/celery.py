@@ -1,7 +1,9 @@
 import os
+import sys
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
+from django.db import connection
 
 SWEEP_SECONDS = 1.0
 
@@ -25,8 +27,15 @@ app.conf.update(
     worker_prefetch_multiplier=0,
     worker_enable_remote_control=bool(settings.HANDOFFS_REDIS_URL),
     worker_hijack_root_logger=False,
+    # Otherwise Celery closes the whole pool after each task, under the threads that call endpoints.
+    CELERY_DB_REUSE_MAX=sys.maxsize,
     beat_scheduler="handoffs.config.beat:Scheduler",
     beat_schedule={"sweep": {"task": "handoffs.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 10}}},
 )
 # Without this, every other thread would get an unconfigured app.
 app.set_default()
+
+
+@signals.task_postrun.connect
+def _give_back_connection(**_: object) -> None:
+    connection.close()

@@ -8,7 +8,8 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -36,6 +37,7 @@ class _Lane:
 
 
 _guard = threading.Lock()
+_desks = threading.Semaphore(2)
 _lanes: dict[int, _Lane] = {}
 _held: set[int] = set()
 _renewing = threading.Event()
@@ -59,10 +61,15 @@ def hand_over(job: Job, lane_id: int, errand: Errand) -> None:
             _renewing.set()
 
 
-def let_go_of_database() -> None:
-    """Before a wait, since a waiting courier would keep one of the pool's connections from the pages."""
-    if connection.vendor == "postgresql" and not connection.in_atomic_block:
-        connection.close()
+@contextmanager
+def at_desk() -> Iterator[None]:
+    """For an errand's use of the database. Few at a time, so that pages and deadlines never queue behind a crowd."""
+    with _desks:
+        try:
+            yield
+        finally:
+            if connection.vendor == "postgresql" and not connection.in_atomic_block:
+                connection.close()
 
 
 def _claim(job: Job) -> bool:

@@ -8,6 +8,7 @@ from handoffs.models import Dispatch, Endpoint, Event, Job, Task
 from handoffs.models.endpoints import Stage
 from handoffs.reads import endpoints
 from handoffs.reads.actors import Actor
+from handoffs.rules.states import TaskState
 from handoffs.writes.change import Change
 
 
@@ -34,8 +35,9 @@ def wind_up(child: Change) -> None:
 
 
 def heard(child: Change) -> None:
-    dispatch = under_way(child.task)
-    if dispatch and dispatch.stage != Stage.WAITING and not dispatch.ended:
+    """Work that has yet to be sent takes the news with it."""
+    dispatch = under_way(child.task) if child.task.state == TaskState.ACTIVE else None
+    if dispatch and dispatch.stage != Stage.WAITING:
         child.schedule(Job.A2A, "", child.now)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from handoffs.models import Dispatch
 from handoffs.rules.kinds import Status
 from handoffs.rules.refusals import Invalid, RecordedRefusal
+from handoffs.rules.states import TaskState
 from handoffs.rules.visible import clip_middle
 from handoffs.writes import completions, dispatches, endings
 from handoffs.writes.change import Change
@@ -23,6 +24,12 @@ def complete(child: Change, dispatch: Dispatch, result: dict[str, Any]) -> None:
         given = parse(Completion, {"outcome": "completed", "result": result})
     except Invalid:
         fail(child, dispatch, "The agent's result is over the limit of 1 MB.")
+        return
+    if child.task.state == TaskState.DONE:
+        # It failed or was answered here, and `take` would drop what the agent has done.
+        with dispatches.as_agent(child, dispatch):
+            late = completions.keep(child, given, late=True)
+        endings.note(child, late=late.ref)
         return
     try:
         with suppress(RecordedRefusal), dispatches.as_agent(child, dispatch):

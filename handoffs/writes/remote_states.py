@@ -34,8 +34,13 @@ class Unheard(NamedTuple):
     task: RemoteTask
 
 
-# None: the endpoint listed no such work.
-Outcome = RemoteTask | Content | Unheard | CallFailed | None
+class Sought(NamedTuple):
+    """Empty if the endpoint listed no such work."""
+
+    remote_id: str
+
+
+Outcome = RemoteTask | Content | Unheard | Sought | CallFailed
 
 
 @write(access.WRITE)
@@ -62,7 +67,10 @@ def record(child: Change, outcome: Outcome, *, sent: bool) -> Reply:
             _send_failed(child, dispatch, outcome)
         case CallFailed():
             _look_failed(child, dispatch, outcome)
-        case None if dispatch.stage == Stage.SENDING:
+        case Sought(remote_id) if dispatch.stage == Stage.SENDING and remote_id:
+            dispatch.remote_id = remote_id
+            _arrived(child, dispatch)
+        case Sought() if dispatch.stage == Stage.SENDING:
             _show(child, Sending.UNKNOWN, "The agent lists no such work, which does not prove that it has none.")
     # A delegation that this turn has ended is already wound up.
     if dispatch.stage != Stage.DONE and (dispatch.ended or child.task.state == TaskState.ACTIVE):

@@ -28,19 +28,21 @@ def run(job: Job) -> None:
 
 
 def take_turn(job: Job) -> None:
-    dispatch, message = dispatches.under_way(job.task), None
-    if dispatch and (dispatch.stage in (Stage.WAITING, Stage.ASKING) or dispatch.endpoint.removed):
-        claimed = _claim(JOBS, job.task.key).body
-        dispatch, message = claimed["dispatch"], claimed["message"]
-    if dispatch is None:
-        Job.objects.filter(pk=job.pk).delete()
-        return
-    couriers.let_go_of_database()
+    with couriers.at_desk():
+        dispatch, message = dispatches.under_way(job.task), None
+        # A mere look needs no claim.
+        if dispatch and (dispatch.stage in (Stage.WAITING, Stage.ASKING) or dispatch.endpoint.removed):
+            claimed = _claim(JOBS, job.task.key).body
+            dispatch, message = claimed["dispatch"], claimed["message"]
+        if dispatch is None:
+            Job.objects.filter(pk=job.pk).delete()
+            return
     try:
-        outcome: remote_states.Outcome = _send(dispatch, message) if message else _look(dispatch)
+        outcome = _send(dispatch, message) if message else _look(dispatch)
     except CallFailed as failure:
         outcome = failure
-    remote_states.record(JOBS, job.task.key, outcome, sent=message is not None)
+    with couriers.at_desk():
+        remote_states.record(JOBS, job.task.key, outcome, sent=message is not None)
 
 
 @write(access.WRITE)
@@ -79,11 +81,11 @@ def _send(dispatch: Dispatch, message: dict[str, Any]) -> remote_states.Outcome:
         raise
 
 
-def _look(dispatch: Dispatch) -> a2a.RemoteTask | None:
-    endpoint = dispatch.endpoint
-    remote_id = dispatch.remote_id or a2a.find(endpoint, dispatch.context_id, dispatch.message_id)
-    if remote_id and dispatch.ended:
+def _look(dispatch: Dispatch) -> remote_states.Outcome:
+    if not dispatch.remote_id:
+        return remote_states.Sought(a2a.find(dispatch.endpoint, dispatch.context_id, dispatch.message_id))
+    if dispatch.ended:
         # A task that has finished cannot be cancelled, and may have a result to keep.
         with suppress(CallFailed):
-            return a2a.cancel(endpoint, remote_id)
-    return a2a.get(endpoint, remote_id) if remote_id else None
+            return a2a.cancel(dispatch.endpoint, dispatch.remote_id)
+    return a2a.get(dispatch.endpoint, dispatch.remote_id)

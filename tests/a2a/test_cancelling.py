@@ -3,8 +3,10 @@
 import pytest
 
 from handoffs.models import Endpoint
+from handoffs.outbound import a2a
 from handoffs.writes.remote_states import MOST_CANCEL_TRIES
 from tests.support.a2a import asks_first, fail, lose, works_on
+from tests.support.services import eventually
 
 ENDS = {
     "deadline": (lambda remote: remote.clock.advance(hours=1), "expired"),
@@ -48,14 +50,16 @@ def test_work_that_is_found_only_after_the_deadline_is_cancelled(delegate, agent
     assert (remote.to_the_end()["remote_end"], remote.state()) == ("cancelled", ("expired", "sent"))
 
 
-def test_a_result_found_after_the_deadline_is_kept_and_revives_nothing(delegate, agent, clock):
-    remote = delegate()
+@pytest.mark.parametrize("how", ["deadline", "removal"])
+def test_a_result_found_after_the_end_is_kept_and_revives_nothing(delegate, agent, how):
+    remote, (end, status) = delegate(), ENDS[how]
     remote.turn()
-    clock.advance(hours=1)
+    eventually(lambda: a2a.get(Endpoint(url=agent.url), agent.executions[0]["taskId"]).result)
+    end(remote)
 
     record = remote.to_the_end()
 
-    assert (record["status"], record["result"], record["late_result"]) == ("expired", None, {"units": 40})
+    assert (record["status"], record["result"], record["late_result"]) == (status, None, {"units": 40})
 
 
 def test_the_last_look_comes_before_the_deadline(delegate, agent):

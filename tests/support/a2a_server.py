@@ -72,13 +72,15 @@ class Agent(AgentExecutor):
     def __init__(self, script=echo, token=""):
         self.script, self.token, self.tamper = script, token, None
         self.executions, self.cancellations, self.calls, self.bytes = [], [], [], 0
+        # All are kept until they are closed: one that is collected with tasks pending can deadlock the collector.
+        self.handlers = []
         self.forget()
         self.app = Starlette(routes=[Route("/", self._call, methods=["POST"]), Route("/tally", self._tally)])
 
     def forget(self):
         """Starts with no tasks, as after a restart."""
-        self.handler = DefaultRequestHandler(self, InMemoryTaskStore(), _CARD)
-        self.sdk = create_jsonrpc_routes(self.handler, "/")[0].endpoint
+        self.handlers.append(DefaultRequestHandler(self, InMemoryTaskStore(), _CARD))
+        self.sdk = create_jsonrpc_routes(self.handlers[-1], "/")[0].endpoint
 
     async def execute(self, context, event_queue):
         turn = Turn(context, event_queue)
@@ -127,7 +129,7 @@ def agent_in_thread(script=echo, token="", port=0):
     """The agent, with its `url`."""
     agent = Agent(script, token)
     listener, agent.url = _listener(port)
-    server = uvicorn.Server(uvicorn.Config(agent.app, log_config=None, lifespan="off", ws="none"))
+    server = uvicorn.Server(uvicorn.Config(agent.app, log_config=None, log_level="critical", lifespan="off", ws="none"))
     loop, stopping = asyncio.new_event_loop(), asyncio.Event()
 
     async def serve():
@@ -138,7 +140,8 @@ def agent_in_thread(script=echo, token="", port=0):
         # Not uvicorn's own shutdown, which takes 0.2 s and waits for the calls that a test left hanging.
         for closing in (*server.servers, *(each.transport for each in server.server_state.connections)):
             closing.close()
-        await agent.handler.aclose()
+        for handler in agent.handlers:
+            await handler.aclose()
 
     def run():
         with asyncio.Runner(loop_factory=lambda: loop) as runner:
