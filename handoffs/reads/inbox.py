@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 
 from handoffs.models import Handoff, Record, Run, Task, Token
 from handoffs.reads.actions import waiting_for_people
@@ -16,10 +16,12 @@ from handoffs.reads.readiness import wants_a_run
 from handoffs.reads.records import open_questions, open_requests, revision_url
 from handoffs.reads.tasks import tasks_in
 from handoffs.rules import access
+from handoffs.rules.actions import DISPUTED
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.states import HandoffStatus, TaskState
 
 MOST_OF_EACH = 100
+_MOST_SIBLINGS = 3
 
 
 class Turn(StrEnum):
@@ -59,9 +61,11 @@ def for_people(actors: Mapping[int, Actor], now: datetime) -> Iterator[Item]:
         yield Item(whose, question.task, "A question needs the buyer's answer", url, question.created_at, question.text)
     for action in waiting_for_people(projects, now)[:MOST_OF_EACH]:
         asking = action.status == Status.AWAITING_APPROVAL
-        why = "An action needs the buyer's approval" if asking else "Nobody knows how an action came out"
+        doubt = "An action's receipts disagree" if action.problem == DISPUTED else "Nobody knows how an action came out"
+        why = "An action needs the buyer's approval" if asking else doubt
         whose = turn(action.task, access.ALLOW if asking else access.SETTLE)
-        yield Item(whose, action.task, why, action.get_absolute_url(), action.created_at, action.text)
+        url = f"{action.task.get_absolute_url()}actions/{action.ref}/"
+        yield Item(whose, action.task, why, url, action.created_at, action.text)
     for asked in open_requests(projects)[:MOST_OF_EACH]:
         why = "A change was asked for" if asked.fields["intent"] == "change" else "A message needs a person to read it"
         whose, url = turn(asked.task, access.REVISE), revision_url(asked)
@@ -96,6 +100,10 @@ def count_yours(actors: Mapping[int, Actor], now: datetime) -> int:
     return sum(item.turn == Turn.YOURS for item in for_people(actors, now))
 
 
+def next_for(actors: Mapping[int, Actor], now: datetime, besides: str = "") -> Item | None:
+    return next((item for item in for_people(actors, now) if item.turn == Turn.YOURS and item.url != besides), None)
+
+
 def has_an_agent(projects: list[int]) -> bool:
     return Token.objects.filter(project_id__in=projects, role=access.Role.AGENT, revoked_at=None).exists()
 
@@ -110,7 +118,13 @@ def _for_agents(projects: list[int], now: datetime) -> Iterator[Item]:
     for run in _unended(projects).filter(lease_ends__gte=now)[:MOST_OF_EACH]:
         yield Item(Turn.AGENTS, run.task, f"{run} is at work", run.task.get_absolute_url(), run.started_at)
     unstarted = tasks_in(projects).filter(state=TaskState.ACTIVE).exclude(counters__has_key="handoff")
-    for task in unstarted.order_by("created_at")[:MOST_OF_EACH]:
+    # A fan-out makes one row, so that it hides no other task.
+    by_parent = unstarted.exclude(parent=None).values_list("parent").annotate(count=Count("pk"))
+    crowds = dict(by_parent.filter(count__gt=_MOST_SIBLINGS).order_by("parent")[:MOST_OF_EACH])
+    for parent in tasks_in(projects).filter(pk__in=crowds):
+        why = f"{crowds[parent.pk]:,} tasks that it delegated wait for their agents"
+        yield Item(Turn.AGENTS, parent, why, f"{parent.get_absolute_url()}delegations/", parent.updated_at)
+    for task in unstarted.exclude(parent__in=crowds).order_by("created_at")[:MOST_OF_EACH]:
         why = "Waiting for its first run"
         if task.parent_id:
             why = "With an agent elsewhere" if task.remote else "Waiting for its delegate to take it"

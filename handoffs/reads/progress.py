@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from handoffs.models import Task
-from handoffs.reads import comparison, records, results
+from handoffs.reads import comparison, delegation_tree, records, results
 from handoffs.rules import budget
+from handoffs.rules.actions import unsettled
 from handoffs.rules.kinds import MISSING, Kind, Status
 from handoffs.rules.states import HandoffStatus, RunState, TaskState
 
@@ -22,7 +23,9 @@ def summary(task: Task, now: datetime) -> str:
 def _state(task: Task, now: datetime) -> str:
     if task.state != TaskState.ACTIVE:
         return f"The task is {'stopped' if task.state == TaskState.STOPPED else 'finished'}."
-    if any(run.state_at(now) == RunState.LIVE for run in task.runs.filter(ended_at=None)):
+    if task.remote:
+        doing = "an agent elsewhere has the work"
+    elif any(run.state_at(now) == RunState.LIVE for run in task.runs.filter(ended_at=None)):
         doing = "an agent is at work, but has stalled" if task.stall else "an agent is at work"
     elif task.handoffs.filter(status=HandoffStatus.PENDING).exists():
         doing = "the next run waits for a review"
@@ -48,7 +51,7 @@ def _findings(task: Task, now: datetime) -> Iterator[str]:
 
 
 def _tallies(task: Task, now: datetime) -> Iterator[str]:
-    live = list(records.live_of(task, Kind.WORK, Kind.QUESTION, Kind.REQUEST, Kind.SOURCE))
+    live = list(records.live_of(task, Kind.WORK, Kind.QUESTION, Kind.REQUEST, Kind.SOURCE, Kind.ACTION))
     work = Counter(record.status for record in live if record.kind == Kind.WORK)
     if work:
         blocked = f", {work[Status.BLOCKED]} waiting" if work[Status.BLOCKED] else ""
@@ -60,6 +63,15 @@ def _tallies(task: Task, now: datetime) -> Iterator[str]:
         yield f"Questions for the buyer: {waiting[Kind.QUESTION]}."
     if waiting[Kind.REQUEST]:
         yield f"Changes asked for and not yet in force: {waiting[Kind.REQUEST]}."
+    if delegated := delegation_tree.tally(task, now):
+        still = delegated[Status.OPEN]
+        yield f"Delegated work: {still} open, {delegated.total() - still} ended and not yet dealt with."
+    if in_doubt := sum(unsettled(records.fact_of(record, {}, now)) for record in live):
+        yield f"Actions with no settled outcome: {in_doubt}."
+    if waiting_for_leave := sum(record.status == Status.AWAITING_APPROVAL for record in live):
+        yield f"Actions waiting for approval: {waiting_for_leave}."
+    if task.clock_ran_out:
+        yield "A step clock has run out, so the agent may not act."
     if task.budget:
         yield f"Budget left: {budget.describe(task.budget_left)}."
 

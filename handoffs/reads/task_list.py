@@ -13,6 +13,7 @@ def matching(project_ids: Collection[int], state: str | None, words: str) -> Que
     handoffs = Handoff.objects.filter(task=OuterRef("pk"))
     return (
         (tasks.filter(state=state) if state else tasks)
+        .select_related("parent")
         .annotate(
             in_review=Exists(handoffs.filter(status=HandoffStatus.PENDING)),
             approved=Exists(handoffs.filter(status=HandoffStatus.APPROVED)),

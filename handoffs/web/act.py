@@ -14,6 +14,7 @@ from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import Kind, kind_name
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.sections import Entry
+from handoffs.rules.states import TaskState
 from handoffs.rules.visible import one_line
 from handoffs.web.forms import Form
 from handoffs.writes import revisions
@@ -84,6 +85,20 @@ class Act:
     fits: Callable[[Fact], bool] = lambda fact: True
     prepare: Callable[[Subject, Form], None] = lambda subject, form: None
     at_once: bool = False  # harmless or easily undone, so one click does it
+    suits: Callable[[Task], bool] = lambda task: True
+
+
+def undelegated(task: Task) -> bool:
+    return task.parent_id is None
+
+
+def revisable(task: Task) -> bool:
+    """A child whose delegation has ended stays as it is."""
+    return undelegated(task) or task.state == TaskState.ACTIVE
+
+
+def takes_runs(task: Task) -> bool:
+    return task.state == TaskState.ACTIVE and not task.remote
 
 
 def labelled(label: str) -> Callable[[Subject, Form], None]:

@@ -79,6 +79,10 @@ def _onward(request: HttpRequest, on: Subject, name: str, told: str | Onward) ->
     return go_to(request, url)
 
 
+def _still_fits(on: Subject, chosen: Act) -> bool:
+    return chosen.suits(on.task) and (on.record is None or (on.record.live and chosen.fits(on.record)))
+
+
 def _show(request: HttpRequest, on: Subject, chosen: Act, form: Form, status: int) -> HttpResponse:
     context = {
         "task": on.task,
@@ -88,7 +92,7 @@ def _show(request: HttpRequest, on: Subject, chosen: Act, form: Form, status: in
         "form": form,
         "allowed": on.caller.actor.may(chosen.right),
         # A form that was sent stays, with what was typed into it.
-        "overtaken": on.record and not form.is_bound and not (on.record.live and chosen.fits(on.record)),
+        "overtaken": not form.is_bound and not _still_fits(on, chosen),
         "back": _back(request, on),
         "actor": on.caller.actor,
         "place": places.named_in(request) or "inbox",

@@ -13,7 +13,7 @@ from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import TaskState
 from handoffs.web import forms
-from handoffs.web.act import Act, Onward, Subject, labelled
+from handoffs.web.act import Act, Onward, Subject, labelled, revisable
 from handoffs.web.claims import Claim
 from handoffs.writes import messages, records, results
 from handoffs.writes.schemas.base import parse
@@ -87,6 +87,7 @@ ACTS = (
         button="Continue",
         fits=lambda fact: fact.kind == Kind.RESULT,
         prepare=labelled("What should be different?"),
+        suits=revisable,
     ),
     Act("vouch", "Confirm", _vouch, access.VOUCH, SeenForm, fits=lambda fact: Claim(fact).unconfirmed, at_once=True),
 )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from handoffs.models import Task
+from handoffs.reads import trees
 from handoffs.reads.review import scored_attempts
 from handoffs.rules.budget import figure
 
@@ -28,7 +29,8 @@ def gauges(task: Task) -> dict[str, Any]:
             "cap": task.budget[unit],
             "words": f"{figure(left)} of {figure(task.budget[unit])}",
         }
-        for unit, left in task.budget_left.items()
+        for unit, left in trees.budget_left(task).items()
+        if unit in task.budget
     ]
     return {"budget": budget, "chart": _chart(task)}
 

@@ -1,6 +1,6 @@
 """The pages that a form can lead back to. A link names one, so that no address is ever taken from a visitor."""
 
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from django.http import HttpRequest
 
@@ -12,8 +12,14 @@ _WITHIN_A_TASK = {
     "requirements": "requirements/",
     "comparison": "comparison/",
     "documents": "documents/",
+    "actions": "actions/",
+    "action": "actions/",
+    "delegations": "delegations/",
+    "snapshot": "snapshots/",
     RECORDS: "?tab=records",
 }
+# These are the pages of the record that the form is about.
+_OF_ONE_RECORD = ("action", "snapshot")
 
 
 def named_in(request: HttpRequest) -> str:
@@ -31,4 +37,6 @@ def address(request: HttpRequest, task: Task, place: str) -> str:
     if place == "inbox":
         return "/"
     url, page = task.get_absolute_url() + _WITHIN_A_TASK[place], request.GET.get("page", "")
+    if place in _OF_ONE_RECORD and request.resolver_match and (ref := request.resolver_match.kwargs.get("ref")):
+        url += f"{quote(ref)}/"
     return f"{url}{'&' if '?' in url else '?'}{urlencode({'page': page})}" if page.isdecimal() else url

@@ -2,23 +2,32 @@
 
 from typing import Any
 
-from handoffs.reads.actors import Actor
+from django.utils import timezone
+
+from handoffs.reads.action_list import parent_allows
 from handoffs.rules import access
 from handoffs.rules.facts import Fact
-from handoffs.rules.kinds import DOUBTFUL, REQUIREMENTS, Kind, Relation, Status, kind_name
-from handoffs.web import action_acts, buyer_acts, forms
-from handoffs.web.act import Act, Subject, labelled
+from handoffs.rules.kinds import DOUBTFUL, REQUIREMENTS, SENT_APART, Kind, Relation, Status, kind_name
+from handoffs.web import action_acts, buyer_acts, delegation_acts, forms, snapshot_acts
+from handoffs.web.act import Act, Subject, labelled, revisable
 from handoffs.web.claims import Claim
+from handoffs.web.visit import Visit
 from handoffs.writes import corrections, records
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.records import Evidence, Recheck, Reclassification, Verdict, Wording
 
 Data = dict[str, Any]
-_AS_THEY_CAME = (Kind.CHECK, Kind.PERMISSION, Kind.SOURCE, Kind.REQUEST, Kind.ACTION, Kind.RESULT)
+_AS_THEY_CAME = SENT_APART | {Kind.CHECK, Kind.PERMISSION, Kind.RESULT}
+_NOT_SIMPLY_CLOSED = (Kind.ACTION, Kind.DELEGATION, Kind.ASK, Kind.COMPLETION)
 
 
 def _in_force(fact: Fact) -> bool:
-    return fact.kind in REQUIREMENTS and fact.status == Status.CURRENT
+    """Only a revision changes it: this task's, or that of the task which it was inherited from."""
+    return (fact.kind in REQUIREMENTS and fact.status == Status.CURRENT) or "inherited" in fact.fields
+
+
+def _proposed(fact: Fact) -> bool:
+    return fact.status == Status.PROPOSED and "inherited" not in fact.fields
 
 
 def _correctable(fact: Fact) -> bool:
@@ -30,7 +39,7 @@ def _correctable(fact: Fact) -> bool:
 def _closable(fact: Fact) -> bool:
     if fact.kind == Kind.SOURCE:
         return fact.status == Status.WITHDRAWN
-    return not _in_force(fact) and fact.kind != Kind.ACTION
+    return not _in_force(fact) and fact.kind not in _NOT_SIMPLY_CLOSED
 
 
 def _confirm(on: Subject, data: Data) -> str:
@@ -112,12 +121,15 @@ _GONE = "Later handovers leave it out, and it cannot be reopened. It stays in th
 _ACTS = (
     *buyer_acts.ACTS,
     *action_acts.ACTS,
+    *delegation_acts.ACTS,
+    snapshot_acts.RELEASE,
     Act(
         "confirm",
         "Confirm",
         _confirm,
         access.CONSTRAIN,
-        fits=lambda fact: fact.status == Status.PROPOSED and fact.kind != Kind.PERMISSION,
+        fits=lambda fact: _proposed(fact) and fact.kind != Kind.PERMISSION,
+        suits=revisable,
         at_once=True,
     ),
     Act(
@@ -126,7 +138,8 @@ _ACTS = (
         _confirm,
         access.REVISE,
         hint="This permission will hold for every later run of the task.",
-        fits=lambda fact: fact.status == Status.PROPOSED and fact.kind == Kind.PERMISSION,
+        fits=lambda fact: _proposed(fact) and fact.kind == Kind.PERMISSION,
+        suits=revisable,
     ),
     Act(
         "refute",
@@ -185,14 +198,17 @@ _ACTS = (
         "Pin",
         _pin,
         access.PIN,
-        fits=lambda fact: not fact.pinned and fact.kind not in REQUIREMENTS,
+        fits=lambda fact: not fact.pinned and fact.kind not in (*REQUIREMENTS, Kind.ASK),
         at_once=True,
     ),
     Act("unpin", "Unpin", _unpin, access.PIN, fits=lambda fact: fact.pinned, at_once=True),
     Act("close", "Close", _close, hint=_GONE, button="Close this record", fits=_closable),
 )
-ACTS = {act.name: act for act in (*_ACTS, *buyer_acts.QUICK_ANSWERS)}
+ACTS = {act.name: act for act in (*_ACTS, *buyer_acts.QUICK_ANSWERS, snapshot_acts.RECOVER)}
 
 
-def offered(fact: Fact, actor: Actor) -> list[Act]:
-    return [act for act in _ACTS if fact.live and act.fits(fact) and actor.may(act.right)]
+def offered(fact: Fact, to: Visit) -> list[Act]:
+    acts = [act for act in _ACTS if fact.live and act.fits(fact) and act.suits(to.task) and to.actor.may(act.right)]
+    if action_acts.ALLOW_VERB in acts and not parent_allows(to.task, fact.fields["verb"], timezone.now()):
+        acts.remove(action_acts.ALLOW_VERB)
+    return acts

@@ -5,13 +5,15 @@ from typing import Any
 
 from handoffs.models import Record, Task
 from handoffs.reads import actions, citations, comparison, records, results, review
-from handoffs.reads.actors import Actor
 from handoffs.rules import access
 from handoffs.rules.comparison import Comparison
 from handoffs.rules.intents import Intent
 from handoffs.rules.kinds import Kind, Status
+from handoffs.web import rows
+from handoffs.web.act import revisable
 from handoffs.web.claims import Claim
 from handoffs.web.comparison.table import line_of
+from handoffs.web.visit import Visit
 
 _MOST_LISTED = 30
 
@@ -20,7 +22,10 @@ def has_one_to_show(task: Task) -> bool:
     return comparison.has_rules(task) or task.records.filter(kind=Kind.RESULT).exists()
 
 
-def overview(task: Task, actor: Actor, now: datetime) -> dict[str, Any]:
+def overview(here: Visit, now: datetime) -> dict[str, Any]:
+    task, actor = here.task, here.actor
+    asking = list(actions.with_status(task, Status.AWAITING_APPROVAL)[:_MOST_LISTED])
+    ask = list(records.live_of(task, Kind.ASK)) if task.parent_id else []
     table, leading = comparison.comparison_of(task, now), results.leading(task)
     refused = task.records.filter(kind=Kind.RESULT, status=Status.REJECTED).defer("output")
     questions = review.unanswered(task, now)
@@ -34,13 +39,14 @@ def overview(task: Task, actor: Actor, now: datetime) -> dict[str, Any]:
         "answered": review.answered(task),
         "lacks_documents": bool(table.criteria) and not task.source_versions.exists(),
         "asked": any(question.fields.get("raised") for question in questions),
-        "actions": actions.with_status(task, Status.AWAITING_APPROVAL)[:_MOST_LISTED],
+        "actions": [rows.row_of(records.fact_of(action, {}, now), here) for action in asking],
+        "ask": rows.filled(task, [rows.row_of(records.fact_of(one, {}, now), None) for one in ask]),
         "requests": requests,
         "change_waits": any(request.fields["intent"] == Intent.CHANGE for request in requests),
         "missing": citations.missing_documents(task),
         "to_review": citations.needing_review(task).count(),
         "may_accept": actor.may(access.ACCEPT),
-        "may_revise": actor.may(access.REVISE),
+        "may_revise": actor.may(access.REVISE) and revisable(task),
     }
     return context | (_evidence(leading, table, now) if leading and leading.status == Status.CURRENT else {})
 

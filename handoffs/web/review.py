@@ -10,7 +10,6 @@ from django.views.decorators.http import require_safe
 
 from handoffs.models import Handoff, Run
 from handoffs.reads import handoffs, inbox, review, runs
-from handoffs.reads.actors import Actor
 from handoffs.reads.handover import present
 from handoffs.reads.readiness import bring_up_to_date, wants_a_run
 from handoffs.rules import access
@@ -20,7 +19,7 @@ from handoffs.rules.states import HandoffStatus, TaskState
 from handoffs.web import remedies, rows
 from handoffs.web.gauges import gauges
 from handoffs.web.tasks import history_of
-from handoffs.web.visit import actors_of, paged, person_of, visit
+from handoffs.web.visit import Visit, actors_of, paged, person_of, visit
 from handoffs.writes import presence
 
 _TABS = ("review", "changes", "text", "left-out", "workspace", "history")
@@ -41,7 +40,7 @@ def page(request: HttpRequest, task: str, number: int) -> HttpResponse:
     handoff: Handoff = context["handoff"]
     tab = tab if (tab := request.GET.get("tab")) in _TABS else "review"
     # Only the version that is up for a decision can be corrected.
-    actor = context["actor"] if handoff.is_open else None
+    to = Visit(context["task"], context["actor"]) if handoff.is_open else None
     approved = handoffs.last_approved(handoff.task, handoff.role, before=handoff.number)
     looked = review.last_looked_at(person_of(request), handoff)
     presence.note_look(person_of(request), handoff)
@@ -57,14 +56,14 @@ def page(request: HttpRequest, task: str, number: int) -> HttpResponse:
         "baseline": baseline,
         "changes": changes,
         "unseen_changes": len(differences(looked.frozen, handoff.frozen)) if looked and looked != approved else 0,
-        "correctable": actor is not None,
+        "correctable": to is not None,
     }
     if tab == "review":
-        context |= _review_tab(handoff, actor, changes)
+        context |= _review_tab(handoff, to, changes)
     elif tab == "changes" and baseline:
-        context |= _changes_tab(baseline, handoff, actor, changes)
+        context |= _changes_tab(baseline, handoff, to, changes)
     elif tab == "left-out":
-        context |= _left_out_tab(request, handoff, actor)
+        context |= _left_out_tab(request, handoff, to)
     elif tab == "history":
         context |= history_of(request, handoff.task)
     return render(request, "review/page.html", context)
@@ -93,7 +92,6 @@ def _standing(request: HttpRequest, key: str, number: int) -> dict[str, Any]:
     holder = awaits_agent and runs.at_work(task, handoff.role, now)
     wanted = wants_a_run(task, handoff.role)
     decided = handoff.status not in (HandoffStatus.PENDING, HandoffStatus.STALE)
-    waiting = inbox.for_people(actors_of(request), now) if decided else ()
     state = (
         run and bool(run.ended_at),
         handoff.status,
@@ -116,7 +114,7 @@ def _standing(request: HttpRequest, key: str, number: int) -> dict[str, Any]:
         "wanted": wanted,
         "active": task.state == TaskState.ACTIVE,
         "may_review": here.actor.may(access.REVIEW),
-        "next_item": next((item for item in waiting if item.turn == inbox.Turn.YOURS), None),
+        "next_item": inbox.next_for(actors_of(request), now) if decided else None,
         "signature": "-".join(map(str, state)),
     }
 
@@ -130,21 +128,21 @@ def _still_lacking(handoff: Handoff) -> list[str]:
     return [part for part in imported["missing"] if part not in held]
 
 
-def _review_tab(handoff: Handoff, actor: Actor | None, changes: list[Difference]) -> dict[str, Any]:
+def _review_tab(handoff: Handoff, to: Visit | None, changes: list[Difference]) -> dict[str, Any]:
     marks = {c.entry.fact.ref: "changed" if c.what == "changed" else "new" for c in changes}
-    flags = remedies.flags(handoff, actor, changes)
+    flags = remedies.flags(handoff, to, changes)
     return {
         "flags": flags[:_FINDINGS_AT_FIRST],
         "more_flags": flags[_FINDINGS_AT_FIRST:],
         "has_next_check": any(entry.fact.suggested for entry in handoff.frozen.shown),
         "current_rules": handoff.revision == handoff.task.revision,
-        "groups": rows.grouped(handoff.frozen.shown, actor, marks),
+        "groups": rows.grouped(handoff.task, handoff.frozen.shown, to, marks),
     }
 
 
-def _changes_tab(before: Handoff, after: Handoff, actor: Actor | None, changes: list[Difference]) -> dict[str, Any]:
+def _changes_tab(before: Handoff, after: Handoff, to: Visit | None, changes: list[Difference]) -> dict[str, Any]:
     plainly_new = [change for change in changes if change.what == "new" and not change.alarm]
-    new_rows = [rows.row_of(change.entry.fact, actor) for change in plainly_new]
+    new_rows = rows.filled(after.task, [rows.row_of(change.entry.fact, to) for change in plainly_new])
     return {
         "altered": [change for change in changes if change not in plainly_new],
         "other_changes": _changed_settings(before, after),
@@ -162,9 +160,9 @@ def _changed_settings(before: Handoff, after: Handoff) -> list[list[tuple[Mark, 
     return [word_marks(old, new) for old, new in pairs if old != new and before.text and after.text]
 
 
-def _left_out_tab(request: HttpRequest, handoff: Handoff, actor: Actor | None) -> dict[str, Any]:
+def _left_out_tab(request: HttpRequest, handoff: Handoff, to: Visit | None) -> dict[str, Any]:
     current = present(handoff.task, handoff.role, timezone.now()).handover
     refs = set(handoff.left_out)
     entries = [entry for entry in [*current.shown, *current.left_out] if entry.fact.ref in refs]
     shown = paged(request, rows.in_page_order(entries))
-    return {"page": shown, "groups": rows.grouped(shown, actor), "closed_since": len(refs) - len(entries)}
+    return {"page": shown, "groups": rows.grouped(handoff.task, shown, to), "closed_since": len(refs) - len(entries)}

@@ -1,9 +1,13 @@
 """Records as the rows of a page, with what was observed kept apart from what is believed."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
-from handoffs.reads.actors import SERVER, Actor
+from django.utils import timezone
+
+from handoffs.models import Task
+from handoffs.reads import since_snapshot
+from handoffs.reads.actors import SERVER
 from handoffs.rules import values
 from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import REQUIREMENTS, Kind, Relation, Status, kind_name
@@ -13,7 +17,10 @@ from handoffs.web import action_acts, buyer_acts, record_acts, record_links, tas
 from handoffs.web.act import Act
 from handoffs.web.badges import Badge, badges_of
 from handoffs.web.claims import ATTESTED, Claim
+from handoffs.web.delegated import Delegated
 from handoffs.web.record_links import Link
+from handoffs.web.sheets import Sheet, sheets_for
+from handoffs.web.visit import Visit
 
 _RULES = "What the run must achieve and keep to"
 _GROUPS = {
@@ -38,7 +45,7 @@ _GROUP_OF = {section: heading for heading, sections in _GROUPS.items() for secti
 _PROMINENT = frozenset(
     {"confirm", "grant", "refute", "answer", "recheck", "accept", "vouch", "approve-action", "settle"}
 )
-_PROMINENT_LINKS = frozenset({"review", "revise", "download"})
+_PROMINENT_LINKS = frozenset({"review", "revise", "download", "snapshot"})
 _RELATIONS = {
     Relation.SUPPORTED_BY: "For",
     Relation.CONTRADICTED_BY: "Against",
@@ -61,9 +68,20 @@ _DETAILS = {
     "cause": "Cause",
 }
 _NAMED_KINDS = frozenset(
-    {Kind.GOAL, Kind.CRITERION, Kind.CONSTRAINT, Kind.FILE, Kind.RESULT, Kind.SOURCE, Kind.REQUEST}
+    {
+        Kind.GOAL,
+        Kind.CRITERION,
+        Kind.CONSTRAINT,
+        Kind.FILE,
+        Kind.RESULT,
+        Kind.SOURCE,
+        Kind.REQUEST,
+        Kind.SNAPSHOT,
+        Kind.RECOVERY,
+    }
 )
 _MOST_REFS = 20
+_SNAPSHOT_SHOWN = 20_000
 
 
 @dataclass(frozen=True)
@@ -75,6 +93,12 @@ class Row:
     links: list[Link] = field(default_factory=list)
     lead_link: Link | None = None
     beneath: list[Act] = field(default_factory=list)  # the choices that it waits for
+    sheets: list[Sheet] = field(default_factory=list)
+    snapshot: tuple[str, int] | None = None  # a recovery's: the start of its text, and its whole length
+
+    @property
+    def work(self) -> Delegated | None:
+        return Delegated(self.fact) if self.fact.kind == Kind.DELEGATION else None
 
     @property
     def claim(self) -> Claim | None:
@@ -96,7 +120,7 @@ class Row:
     def cut(self) -> int:
         """How much of the text a run reads, if not all of it."""
         whole = self.fact.person or self.fact.kind in REQUIREMENTS or len(self.fact.text) <= AGENT_TEXT_LIMIT
-        return 0 if whole else AGENT_TEXT_LIMIT
+        return 0 if whole or self.fact.kind in (Kind.ASK, Kind.COMPLETION) else AGENT_TEXT_LIMIT
 
     @property
     def badges(self) -> list[Badge]:
@@ -137,6 +161,10 @@ class Group:
 
 def headline(fact: Fact) -> str:
     """A permission leads with what it would really grant, whatever its author's words make of it."""
+    if fact.kind == Kind.ASK:
+        return "The details of what was asked" if fact.text.startswith("{") else fact.text
+    if fact.kind == Kind.COMPLETION:
+        return "A late answer, which changes nothing" if fact.fields.get("late") else "The answer to the parent task"
     grant = permission_text(fact.fields["verb"], fact.fields["effect"]) if fact.kind == Kind.PERMISSION else fact.text
     return grant if grant == fact.text else f"{grant} ({fact.text})"
 
@@ -145,22 +173,33 @@ def _decided(fact: Fact) -> bool:
     return fact.status == Status.DECLINED or (fact.kind == Kind.HYPOTHESIS and fact.status == Status.CONFIRMED)
 
 
-def row_of(fact: Fact, actor: Actor | None, mark: str = "") -> Row:
-    """With no actor, the row can only be read."""
-    acts = record_acts.offered(fact, actor) if actor else []
+def row_of(fact: Fact, to: Visit | None, mark: str = "") -> Row:
+    """With nobody to offer acts `to`, the row can only be read."""
+    acts = record_acts.offered(fact, to) if to else []
     lead = acts[0] if acts and acts[0].name in _PROMINENT and not _decided(fact) else None
-    if actor and fact.suggested:
+    if to and fact.suggested:
         lead = task_acts.ACTS["next-check"]
-    elif actor and fact.live and fact.kind == Kind.NOTE and fact.imported:
+    elif to and fact.live and fact.kind == Kind.NOTE and fact.imported:
         lead = record_acts.ACTS["reclassify"]
-    links = list(record_links.offered(fact, actor)) if actor else []
+    links = list(record_links.offered(fact, to)) if to else []
     lead_link = next((link for link in links if link.name in _PROMINENT_LINKS), None)
     others = [link for link in links if link is not lead_link]
-    beneath = buyer_acts.quick_answers(fact, actor) if actor else []
+    beneath = buyer_acts.quick_answers(fact, to.actor) if to else []
     if fact.status == Status.AWAITING_APPROVAL:
         lead, beneath = None, [act for act in acts if act in action_acts.ACTS]
     in_menu = [act for act in acts if act is not lead and act not in beneath]
     return Row(fact, in_menu, lead, mark, others, lead_link, beneath)
+
+
+def filled(task: Task, rows: Sequence[Row], *, asks: bool = False) -> list[Row]:
+    """With the bulky content that their records keep apart."""
+    sheets = sheets_for(task.key, [row.fact for row in rows], timezone.now(), asks=asks)
+    cited = {row.fact.ref: row.fact.fields["snapshot"] for row in rows if row.fact.kind == Kind.RECOVERY}
+    starts = since_snapshot.starts_of(task, list(cited.values()), _SNAPSHOT_SHOWN)
+    return [
+        replace(row, sheets=own, snapshot=starts.get(cited.get(row.fact.ref, "")))
+        for row, own in zip(rows, sheets, strict=True)
+    ]
 
 
 def in_page_order(entries: Iterable[Entry]) -> list[Entry]:
@@ -168,9 +207,10 @@ def in_page_order(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: headings.index(_GROUP_OF[entry.section]))
 
 
-def grouped(entries: Iterable[Entry], actor: Actor | None, marks: dict[str, str] | None = None) -> list[Group]:
+def grouped(task: Task, entries: Iterable[Entry], to: Visit | None, marks: dict[str, str] | None = None) -> list[Group]:
     groups: dict[str, list[Row]] = {}
-    for entry in in_page_order(entries):
-        row = row_of(entry.fact, actor, (marks or {}).get(entry.fact.ref, ""))
+    ordered = in_page_order(entries)
+    rows = [row_of(entry.fact, to, (marks or {}).get(entry.fact.ref, "")) for entry in ordered]
+    for entry, row in zip(ordered, filled(task, rows), strict=True):
         groups.setdefault(_GROUP_OF[entry.section], []).append(row)
     return [Group(heading, rows) for heading, rows in groups.items()]

@@ -10,16 +10,21 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from django.utils.timesince import timesince
+from django.utils.timesince import timesince, timeuntil
 
+from handoffs.models import Task
+from handoffs.reads import delegations, records, trees
 from handoffs.reads.sources import AROUND
 from handoffs.rules.facts import Fact
 from handoffs.rules.handover import MAX_BYTES
+from handoffs.rules.kinds import Kind
 from handoffs.rules.times import stamp
 from handoffs.rules.visible import reveal, without_colour
 from handoffs.web import buyer_acts, places, record_acts, task_acts
-from handoffs.web.act import Act
+from handoffs.web.act import Act, revisable
+from handoffs.web.delegated import Delegated
 from handoffs.web.forms import POLICIES
+from handoffs.web.record_links import Link
 from handoffs.web.requirements import messaging
 from handoffs.web.rows import headline
 from handoffs.web.visit import new_form_key
@@ -34,6 +39,7 @@ def visible(text: object) -> str:
 
 
 register.filter(headline)
+register.filter(revisable)
 
 
 @register.filter
@@ -53,6 +59,33 @@ def moment(value: datetime | str) -> SafeString:
 def elapsed(at: datetime) -> SafeString:
     words = timesince(at, depth=1) if (timezone.now() - at).total_seconds() >= 60 else "less than a minute"
     return format_html('<time datetime="{}">{}</time>', stamp(at), words)
+
+
+@register.filter
+def remaining(until: datetime) -> SafeString:
+    words = timeuntil(until) if (until - timezone.now()).total_seconds() >= 60 else "less than a minute"
+    return format_html('<time datetime="{}">{}</time>', stamp(until), words)
+
+
+@register.filter
+def address_from(link: Link, task: Task) -> str:
+    return reverse("task", args=[task.ancestors[-1] if link.above else task.key]) + link.path
+
+
+@register.filter
+def further_pages(task: Task, here: str = "") -> list[tuple[str, str]]:
+    """Each by its name and label. A task has one only once there is something to see on it."""
+    held = {
+        "actions": Kind.ACTION in task.counters,
+        "delegations": not trees.stands_alone(task),
+        "snapshots": Kind.SNAPSHOT in task.counters,
+    }
+    return [(name, name.capitalize()) for name, there in held.items() if there or name == here]
+
+
+@register.simple_tag
+def delegation_of(child: Task) -> Delegated:
+    return Delegated(records.fact_of(delegations.delegations_of([child])[child.key], {}, timezone.now()))
 
 
 @register.filter
@@ -123,7 +156,7 @@ def act_button(context: Context, act: Act | str, slot: str = "", ref: str = "", 
         "slot": slot,
         "about": ref if context.get("place", "") in ("", places.RECORDS) else "",
         "label": chosen.label,
-        "allowed": actor is None or actor.may(chosen.right),
+        "allowed": chosen.suits(task) and (actor is None or actor.may(chosen.right)),
         "csrf_token": context.get("csrf_token"),
         **options,
     }

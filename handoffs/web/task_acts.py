@@ -4,11 +4,13 @@ from typing import Any
 
 from django import forms as django_forms
 
+from handoffs.models import Task
 from handoffs.rules import access
 from handoffs.rules.kinds import Kind
 from handoffs.rules.refusals import Refusal
 from handoffs.web import forms
-from handoffs.web.act import Act, Subject, labelled
+from handoffs.web.act import Act, Subject, labelled, revisable, takes_runs, undelegated
+from handoffs.web.delegation_acts import FOR_GOOD
 from handoffs.writes import handoffs, records, tasks
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.records import RECORD
@@ -113,7 +115,7 @@ def _dismiss_stall(on: Subject, data: Data) -> str:
 
 def _stop(on: Subject, data: Data) -> str:
     tasks.stop(on.caller, on.task.key, parse(Reason, data))
-    return "The task is stopped."
+    return "The task is stopped." if undelegated(on.task) else "The delegated work is cancelled."
 
 
 def _resume(on: Subject, data: Data) -> str:
@@ -152,6 +154,10 @@ def _prepare_settings(on: Subject, form: forms.Form) -> None:
         del form.fields["review"], form.fields["handover_tokens"]
 
 
+def _read_by_a_run(task: Task) -> bool:
+    return revisable(task) and not task.remote
+
+
 _ACTS = (
     Act("approve", "Approve", _approve, access.REVIEW, DigestForm, at_once=True),
     Act(
@@ -171,8 +177,9 @@ _ACTS = (
         form=forms.ReasonForm,
         hint="This freezes the handover for review. Only a lead's request ends a run that is still at work.",
         prepare=_prepare_request,
+        suits=takes_runs,
     ),
-    Act("run-again", "Ask for another run", _run_again, at_once=True),
+    Act("run-again", "Ask for another run", _run_again, at_once=True, suits=takes_runs),
     Act(
         "note",
         "Add a note",
@@ -180,6 +187,7 @@ _ACTS = (
         form=forms.TextForm,
         hint="Every later run reads it whole, until a person closes it.",
         button="Add the note",
+        suits=_read_by_a_run,
         prepare=labelled("Your note"),
     ),
     Act(
@@ -188,6 +196,7 @@ _ACTS = (
         _next_check,
         form=forms.NextCheckForm,
         button="Save the next check",
+        suits=_read_by_a_run,
         prepare=_prepare_next_check,
     ),
     Act(
@@ -198,10 +207,11 @@ _ACTS = (
         forms.ConstraintForm,
         hint="It is in force at once, and no handover ever leaves it out.",
         button="Add the constraint",
+        suits=revisable,
     ),
     Act("goal", "Set the goal", _goal, form=forms.TextForm, prepare=labelled("What is true when the task is done?")),
     Act("close-many", "Close the ticked records", _close_many, form=TickedForm, at_once=True),
-    Act("confirm-all", "Confirm all", _confirm_all, access.CONSTRAIN, RefsForm, at_once=True),
+    Act("confirm-all", "Confirm all", _confirm_all, access.CONSTRAIN, RefsForm, at_once=True, suits=revisable),
     Act("settings", "Settings", _settings, access.RENAME, forms.SettingsForm, button="Save", prepare=_prepare_settings),
     Act("dismiss-stall", "Dismiss", _dismiss_stall, access.DISMISS, at_once=True),
     Act(
@@ -210,10 +220,21 @@ _ACTS = (
         _stop,
         access.STOP,
         forms.ReasonForm,
-        hint="Any run ends, and none starts until a buyer resumes the task.",
+        hint="Any run ends, and none starts until a buyer resumes the task. Any delegated work is cancelled for good.",
         button="Stop the task",
+        suits=undelegated,
     ),
-    Act("resume", "Resume", _resume, access.RESUME, at_once=True),
+    Act(
+        "call-off",
+        "Cancel the work",
+        _stop,
+        access.STOP,
+        forms.ReasonForm,
+        hint=FOR_GOOD,
+        button="Cancel it for good",
+        suits=lambda task: revisable(task) and not undelegated(task),
+    ),
+    Act("resume", "Resume", _resume, access.RESUME, at_once=True, suits=undelegated),
     Act(
         "finish",
         "Finish task",
@@ -222,6 +243,7 @@ _ACTS = (
         forms.ReasonForm,
         hint="Any run ends, and no other starts.",
         button="Finish the task",
+        suits=undelegated,
     ),
 )
 ACTS = {act.name: act for act in _ACTS}

@@ -1,5 +1,6 @@
 """The list of tasks, a task's page, and the pages of its records and runs."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -8,16 +9,17 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from handoffs.models import Task
+from handoffs.models import Record, Task
 from handoffs.reads import handoffs, records, review, runs, task_list
 from handoffs.reads.handover import present
 from handoffs.reads.readiness import bring_up_to_date, wants_a_run
 from handoffs.reads.tasks import declared_role
 from handoffs.rules import access
 from handoffs.rules.findings import blocker_in
+from handoffs.rules.kinds import Kind
 from handoffs.rules.states import TaskState
 from handoffs.rules.visible import storable
-from handoffs.web import places, result, rows
+from handoffs.web import places, result, rows, sheets
 from handoffs.web.gauges import gauges
 from handoffs.web.history import sentence
 from handoffs.web.passages import passages_of
@@ -34,9 +36,12 @@ def listing(request: HttpRequest) -> HttpResponse:
     actors = actors_of(request)
     state = state if (state := request.GET.get("state")) in _STATES else "active"
     words = storable(request.GET.get("q", "")[:200]).strip()
+    with_children = bool(words or request.GET.get("delegated"))
     found = task_list.matching(list(actors), None if state == "all" else state, words)
     context = {
-        "page": paged(request, found),
+        "page": paged(request, found if with_children else found.filter(parent=None)),
+        "with_children": with_children,
+        "children": 0 if words else found.exclude(parent=None).count(),
         "states": _STATES,
         "state": state,
         "words": words,
@@ -70,11 +75,11 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
         "place": "result" if tab == "result" else places.RECORDS if has_result else "",
     }
     if tab == "result":
-        return render(request, "tasks/result.html", context | result.overview(found, here.actor, now))
+        return render(request, "tasks/result.html", context | result.overview(here, now))
     if tab == "records":
         current = present(found, role, now).handover
         shown = paged(request, rows.in_page_order([*current.shown, *current.left_out]), 100)
-        context |= {"page": shown, "groups": rows.grouped(shown, here.actor)}
+        context |= {"page": shown, "groups": rows.grouped(found, shown, here)}
     elif tab == "handover":
         made = present(found, role, now)
         context |= {"handover": made.handover, "blocker": blocker_in(made.findings)}
@@ -105,11 +110,23 @@ def history_of(request: HttpRequest, task: Task) -> dict[str, Any]:
 def record(request: HttpRequest, task: str, ref: str) -> HttpResponse:
     here, in_place = visit(request, task), is_htmx(request)
     evidence = review.evidence(records.get_record(here.task, ref), timezone.now())
-    row = rows.row_of(evidence.fact, None if in_place else here.actor)
-    context = {"task": here.task, "actor": here.actor, "evidence": evidence, "row": row, "in_place": in_place}
+    row = rows.row_of(evidence.fact, None if in_place else here)
+    context = {"task": here.task, "actor": here.actor, "evidence": evidence, "in_place": in_place}
+    context |= _with_content(request, evidence.record, row, in_place)
     context["passages"] = passages_of(evidence.record)
-    context["beneath_itself"] = request.headers.get("HX-Target", "").endswith(f"#slot-{evidence.fact.ref}")
+    # The tree names a delegation's slot after its child.
+    own_slots = (f"#slot-{evidence.fact.ref}", f"#slot-{evidence.fact.fields.get('task')}")
+    context["beneath_itself"] = request.headers.get("HX-Target", "").endswith(own_slots)
     return render(request, "parts/evidence.html" if in_place else "tasks/record.html", context)
+
+
+def _with_content(request: HttpRequest, found: Record, row: rows.Row, in_place: bool) -> dict[str, Any]:
+    """Only the page of an ask or an answer holds every value of it."""
+    if in_place or found.kind not in (Kind.ASK, Kind.COMPLETION):
+        return {"row": rows.filled(found.task, [row], asks=True)[0]}
+    shown = paged(request, range(sheets.count_values(found)), sheets.VALUES_A_PAGE)
+    sheet = sheets.sheet_of(found, timezone.now(), page=range(shown.start_index() - 1, shown.end_index()))
+    return {"row": replace(row, sheets=[sheet]), "page": shown}
 
 
 @login_required

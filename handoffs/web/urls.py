@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from handoffs.web import account, acting, inbox, new_task, review, standing, tasks
+from handoffs.web import account, acting, actions, delegations, inbox, new_task, review, standing, tasks
 
 urlpatterns = [
     path("", inbox.page, name="inbox"),
@@ -18,12 +18,16 @@ urlpatterns = [
     path("tasks/<str:task>/do/<slug:name>/", acting.act, name="task-act"),
     path("tasks/<str:task>/records/<str:ref>/", tasks.record, name="record"),
     path("tasks/<str:task>/records/<str:ref>/<slug:name>/", acting.act, name="record-act"),
+    path("tasks/<str:task>/actions/", actions.listing, name="actions"),
+    path("tasks/<str:task>/actions/<str:ref>/", actions.page, name="action"),
+    path("tasks/<str:task>/delegations/", delegations.page, name="delegations"),
     path("tasks/<str:task>/runs/<str:key>/", tasks.run, name="run"),
     path("tasks/<str:task>/handoffs/<int:number>/", review.page, name="handoff"),
     path("tasks/<str:task>/handoffs/<int:number>/status/", review.status, name="handoff-status"),
     path("", include("handoffs.web.requirements.urls")),
     path("", include("handoffs.web.comparison.urls")),
     path("", include("handoffs.web.documents.urls")),
+    path("", include("handoffs.web.snapshots.urls")),
     path("", include("handoffs.web.record_types.urls")),
     path("", include("handoffs.web.endpoints.urls")),
 ]

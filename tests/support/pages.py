@@ -3,7 +3,9 @@
 import html
 import re
 
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from handoffs.models import Person
 
@@ -23,6 +25,11 @@ class Visitor(Client):
         response = self.get(url)
         assert response.status_code == 200, words(response)
         return words(response)
+
+    def queries(self, url):
+        with CaptureQueriesContext(connection) as made:
+            self.read(url)
+        return len(made)
 
     def do(self, url, **data):
         """Submits a form, and returns the page that it leads to."""

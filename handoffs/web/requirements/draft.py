@@ -41,10 +41,12 @@ def new_rows(kind: str, typed: Sequence[Typed], *, check: bool, known_fields: Se
 class Draft:
     def __init__(self, task: Task, sent: Mapping[str, Any], known_fields: Sequence[str], *, check: bool) -> None:
         self.task = task
-        self.in_force = sorted(
+        current = sorted(
             (record for record in records.requirements(task) if record.status == Status.CURRENT),
             key=lambda record: ref_order(record.origin),
         )
+        self.in_force = [record for record in current if "inherited" not in record.fields]
+        self.from_parent = [Terms.of(record) for record in current if "inherited" in record.fields]
         changes, orphans = self._sort_out(sent)
         self.rows: dict[str, list[RowForm]] = {kind: [] for kind in FORMS}
         for record in self.in_force:
@@ -100,6 +102,7 @@ class Draft:
         found: list[tuple[Record | None, dict[str, Any] | None]] = []
         replaced = {row.record.ref for row in self if row.record and (row.removed or row.wanted)}
         staying = {Terms.of(record) for record in self.in_force if record.ref not in replaced}
+        staying.update(self.from_parent)
         for row in self:
             if row.record and row.removed:
                 found.append((row.record, None))

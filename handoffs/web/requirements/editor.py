@@ -18,6 +18,7 @@ from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.suggestions import suggest
 from handoffs.web import forms
+from handoffs.web.act import revisable
 from handoffs.web.requirements import checking, history, rule_values, sentences
 from handoffs.web.requirements.draft import Draft
 from handoffs.web.requirements.row_forms import plain
@@ -43,6 +44,8 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
     here = visit(request, task)
     if not here.actor.may(access.REVISE):
         raise Refusal("forbidden", "Only a buyer or an admin can change the requirements. Send the task a message.")
+    if not revisable(here.task):
+        raise Refusal("wrong_state", "This task's delegation has ended for good. Its parent can delegate anew.")
     if request.method == "GET":
         return _begin(request, here)
     step = request.POST.get("step", "check")

@@ -16,6 +16,7 @@ from handoffs.rules.kinds import REQUIREMENTS, Kind, Status, ref_order
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import TaskState
 from handoffs.web import places
+from handoffs.web.act import revisable
 from handoffs.web.requirements import checking, history, sentences
 from handoffs.web.requirements.sentences import Terms
 from handoffs.web.visit import caller, paged, visit
@@ -63,8 +64,8 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
         "page": events,
         "entries": history.entries(found, list(events)),
         "created": None if events.has_next() else found.events.order_by("seq").first(),
-        "may_revise": actor.may(access.REVISE),
-        "may_confirm": actor.may(access.CONSTRAIN),
+        "may_revise": actor.may(access.REVISE) and revisable(found),
+        "may_confirm": actor.may(access.CONSTRAIN) and revisable(found),
         "may_set_rules": actor.may(access.SET_STANDING_RULES),
     }
     return render(request, "requirements/page.html", context)
