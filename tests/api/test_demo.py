@@ -1,37 +1,32 @@
 from collections import Counter
 
-import pytest
-
-from handoffs.config.demo import export, seeding, story
+from handoffs.config.demo import batch_job, export, purchase, seeding, story, suppliers
 from handoffs.formats.documents import read_document
+from handoffs.reads.actors import actors_of_person
 from handoffs.reads.verify import verify_all
 from handoffs.rules.suggestions import suggest
 from handoffs.writes import people
+from handoffs.writes.ledger import Caller
+from tests.support.pages import Visitor
 from tests.support.proposals import PROPOSALS, rendered
 
 
-@pytest.fixture
-def tasks(cast):
-    """By title."""
-    owner = people.ensure_owner("owner")
-    seeding.create_once(owner)
-    seeding.create_once(owner)
-    listed = cast.lead.get("/tasks")["items"]
-    assert sorted(task["title"] for task in listed) == [story.TITLE, export.TITLE]
-    assert [verdict.problems for verdict in verify_all()] == [[], []]
-    return {task["title"]: cast.on(task["id"]) for task in listed}
+def seeded(cast, create):
+    """One story alone, by the titles of its tasks."""
+    create(Caller(actors_of_person(people.ensure_owner("owner"))[people.ensure_project().pk]))
+    return {task["title"]: cast.on(task["id"]) for task in cast.lead.get("/tasks")["items"]}
 
 
-def test_the_export_is_a_stalled_task_whose_next_check_repeats_a_failure(tasks):
-    lead = tasks[export.TITLE].lead
+def test_the_export_is_a_stalled_task_whose_next_check_repeats_a_failure(cast):
+    lead = seeded(cast, export.create)[export.TITLE].lead
     (handoff,) = lead.get("/handoffs?latest=true")["items"]
     assert lead.get()["stall"]["signal"] == "plateau"
     assert (handoff["number"], handoff["status"]) == (3, "pending")
     assert [(f["code"], f["ref"]) for f in handoff["findings"]] == [("repeats_failed_attempt", "N2"), ("stalled", None)]
 
 
-def test_confirming_the_message_about_the_oven_makes_its_result_stale(tasks):
-    buyer = tasks[story.TITLE].buyer
+def test_confirming_the_message_about_the_oven_makes_its_result_stale(cast):
+    buyer = seeded(cast, suppliers.create)[story.TITLE].buyer
     claims = buyer.get("/records?kind=claim")["items"]
     bases = Counter((claim["basis"], claim["status"]) for claim in claims)
     assert bases == {("stated", "current"): 9, ("calculated", "current"): 1, ("assumed", "current"): 1}
@@ -52,8 +47,34 @@ def test_confirming_the_message_about_the_oven_makes_its_result_stale(tasks):
     assert (revised["invalidated"], revised["eligible"]) == (["W2", "X1"], ["Fictive Kitchens"])
 
 
-def test_no_runner_starts_on_a_demo_task_before_a_person_approves(cast, tasks):
-    assert cast.agent.get("/tasks?ready=true")["items"] == []
+def test_the_purchase_is_three_levels_deep_and_its_result_has_values_with_no_source(cast):
+    root = seeded(cast, purchase.create)[purchase.TITLE]
+
+    page = Visitor("bea").get(f"/tasks/{root.id}/delegations/").context["branches"]
+
+    standing = [(len(branch.task.ancestors), branch.work.fact.status) for branch in page[1:]]
+    assert standing == [(1, "open"), (2, "completed"), (2, "open")]
+    assert [line.name for line in page[2].sheets[0].lines if not line.sourced] == ["Terms days", "First delivery"]
+
+
+def test_the_batch_job_has_no_receipt_and_its_clock_has_run_out(cast):
+    lead = seeded(cast, batch_job.create)[batch_job.TITLE].lead
+
+    assert lead.statuses("action") == {"A1": "confirmed", "A2": "unknown", "A3": "awaiting_approval"}
+    assert lead.findings() == [("unknown_action", "A2"), ("budget_spent", "Z1")]
+
+
+def test_it_is_seeded_once_and_no_runner_starts_on_it_before_a_person_approves(cast, clock):
+    owner = people.ensure_owner("owner")
+    seeding.create_once(owner)
+    seeding.create_once(owner)
+    assert [task["title"][:6] for task in cast.lead.get("/tasks")["items"]] == ["Demo: "] * 7
+    assert [verdict.problems for verdict in verify_all()] == [[]] * 7
+
+    for days in (0, 2, 8):
+        clock.advance(days=days)
+        clock.run_jobs()
+        assert cast.agent.get("/tasks?ready=true")["items"] == [], days
 
 
 def test_the_proposals_in_the_package_say_what_their_script_says():

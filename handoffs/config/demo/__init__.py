@@ -1,1 +1,1 @@
-"""Two made-up tasks, written through the same rules as any other."""
+"""Made-up tasks, written through the same rules as any other."""

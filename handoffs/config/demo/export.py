@@ -4,11 +4,11 @@ from typing import Any
 
 from handoffs.config.demo.agent import Agent
 from handoffs.rules.handover import digest_of
-from handoffs.writes import handoffs, records, steps, tasks
+from handoffs.writes import handoffs, records, tasks
 from handoffs.writes.ledger import Caller
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.records import Evidence, Progress
-from handoffs.writes.schemas.runs import Approval, HandoffRequest, StepInput
+from handoffs.writes.schemas.runs import Approval
 from handoffs.writes.schemas.tasks import NewTask
 
 TITLE = "Demo: the invoice export is empty"
@@ -60,10 +60,6 @@ def create(person: Caller) -> None:
 
 
 class _Programmer(Agent):
-    def shell(self, *commands: str, output: str = "", exit_code: int = 0) -> None:
-        made = [StepInput(tool="shell", input=command, output=output, exit_code=exit_code) for command in commands]
-        steps.add(self.caller, self.task, made)
-
     def check(self, text: str, command: str, output: str, exit_code: int = 0, **fields: Any) -> str:
         self.shell(command, output=output, exit_code=exit_code)
         return self.add("check", text, command=command, output=output, exit_code=exit_code, **fields)
@@ -72,10 +68,8 @@ class _Programmer(Agent):
         text, output = f"With ledgerkit {version}, the export has 0 of 24 rows.", _FAILURE.format(version=version)
         return self.check(text, _TEST, output, 1, score=0, hypothesis=hypothesis, workspace=_workspace(version))
 
-    def hand_off(self, reason: str, version: str) -> dict[str, Any]:
-        workspace = _workspace(version) | {"patch": _patch(version)}
-        asked = parse(HandoffRequest, {"reason": reason, "workspace": workspace})
-        return handoffs.request(self.caller, self.task, asked).body
+    def leave(self, reason: str, version: str) -> dict[str, Any]:
+        return self.hand_off(reason, workspace=_workspace(version) | {"patch": _patch(version)})
 
 
 def _patch(version: str) -> str:
@@ -100,7 +94,7 @@ def _first_run(agent: _Programmer) -> dict[str, Any]:
     agent.add("decision", "Test against the saved sample, not the billing service.", why="Its data changes daily.")
     agent.add("work", "Find out why the reader returns no rows.", paths=["export/reader.py"])
     agent.add("next_check", "Go back to ledgerkit 2.5 and run the test again.", depends_on=[upgrade])
-    return agent.hand_off("The context was nearly full.", "2.6")
+    return agent.leave("The context was nearly full.", "2.6")
 
 
 def _second_run(agent: _Programmer) -> None:
@@ -124,4 +118,4 @@ def _second_run(agent: _Programmer) -> None:
         default="Leave them out.",
     )
     agent.add("next_check", "Go back to ledgerkit 2.3 and run the test again.", depends_on=["H1"])
-    agent.hand_off("Stalled: two older library versions failed alike, and the export stayed at 0 of 24 rows.", "2.4")
+    agent.leave("Stalled: two older library versions failed alike, and the export stayed at 0 of 24 rows.", "2.4")
