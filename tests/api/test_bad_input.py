@@ -14,8 +14,9 @@ ODD_VALUES = [None, True, -1, 10**400, 1e308, "", "a\x00\ud800", "x" * 20_001, [
 
 
 @pytest.fixture
-def busy(task):
-    """With a record for every verb, a handoff and a live run."""
+def busy(cast, task):
+    """With a record for every verb, a record type, a handoff and a live run."""
+    cast.admin.call("PUT", "/types/t", {})
     run = task.agent.start()
     run.post("/records", [{"kind": kind, "text": "A."} for kind in ("work", "observation", "hypothesis", "question")])
     return run
