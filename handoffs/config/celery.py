@@ -13,6 +13,8 @@ for variable in [name for name in os.environ if name.startswith("CELERY_")]:
 
 # A write must not wait on a broker that is down or hangs: the sweep will find its job.
 _REDIS_OPTIONS = {"socket_connect_timeout": 1.0, "socket_timeout": 1.0, "max_retries": 0}
+# Nor need the broker keep what a worker has taken. Putting it back while Redis is down would crash the worker.
+_REDIS_OPTIONS["ack_emulation"] = False
 _MEMORY_OPTIONS = {"polling_interval": 0.05}
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handoffs.config.settings")
