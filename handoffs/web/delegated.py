@@ -38,6 +38,11 @@ class Delegated:
         return self.is_open and self.fact.fields.get("sending") == Sending.INPUT_REQUIRED
 
     @property
+    def faults(self) -> list[tuple[str, str]]:
+        """Where an endpoint's result did not fit its type. A template would take a field "items" for the method."""
+        return list(self.fact.fields.get("faults", {}).items())
+
+    @property
     def news(self) -> str:
         """What the job that talks to an endpoint knows."""
         return " ".join(self._news())
