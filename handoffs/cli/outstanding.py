@@ -10,7 +10,7 @@ from handoffs.rules.kinds import Kind, Status
 
 _SENDING = {
     "waiting": "Handoffs is sending it.",
-    "unknown": "Nobody knows whether it arrived.",
+    "unknown": "Nobody knows whether the delegate has it.",
     "input_required": "The delegate waits for a person's answer.",
 }
 

@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Left, Length
 
 from handoffs.models import LaterMemory, Record, Task
 from handoffs.reads import records, snapshots
-from handoffs.reads.tasks import declared_role
 from handoffs.rules.kinds import Kind
-from handoffs.rules.snapshots import REASONING, is_reasoning
 
 
 @dataclass(frozen=True)
@@ -47,16 +45,9 @@ def later_than(snapshot: Record) -> Later | None:
     return Later(newest.output, newest.author, newest.created_at, newest.ref) if newest else None
 
 
-def role_of(snapshot: Record) -> str:
-    role = snapshot.fields.get("role")
-    return declared_role(snapshot.task, role if role in snapshot.task.role_names else None)
-
-
 def fates_after(snapshot: Record, now: datetime) -> Fates:
     since = snapshots.written_since(snapshot)
-    own = since.filter(Q(run=None) | Q(run__role=role_of(snapshot)), live=True, kind__in=REASONING)
-    free = (record for record in own if not record.protected and "inherited" not in record.fields)
-    at_stake = {record.pk for record in free if is_reasoning(records.fact_of(record, {}, now))}
+    at_stake = {record.pk for record in snapshots.reasoning_since(snapshot, now)}
     staying = [pk for pk in since.filter(live=True).values_list("pk", flat=True) if pk not in at_stake]
     set_aside = since.filter(live=False, fields__has_key="set_aside_by").values_list("pk", flat=True)
     return Fates(sorted(at_stake), list(set_aside), staying)

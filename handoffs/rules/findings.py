@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 
 from handoffs.rules.actions import DISPUTED
 from handoffs.rules.comparison import compare
-from handoffs.rules.delegations import Sending
+from handoffs.rules.delegations import STANDING, Sending
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.handover import MAX_BYTES, Handover, count_by_kind
 from handoffs.rules.kinds import MISSING, Kind, Relation, Status, kind_name
@@ -22,6 +22,7 @@ _MOST_SERIOUS_FIRST = (
     "hidden_text",
     "unknown_action",
     "failed_delegation",
+    "delegate_not_told",
     "budget_spent",
     "stale_result",
     "no_eligible_candidate",
@@ -178,7 +179,10 @@ def _about_delegation(fact: Fact) -> Iterator[Finding]:
         why = "No answer came by its deadline." if fact.status == Status.EXPIRED else "The delegate reported a failure."
         yield _finding("failed_delegation", fact.ref, f"{_quoted(fact)}: {fact.problem or why}")
     if fact.fields.get("sending") == Sending.UNKNOWN:
-        yield _finding("unknown_action", fact.ref, f"{_quoted(fact)}: Nobody knows whether it reached the delegate.")
+        yield _finding("unknown_action", fact.ref, f"{_quoted(fact)}: Nobody knows whether the delegate has it.")
+    if fact.status in STANDING and (untold := fact.fields.get("not_told")):
+        text = f"{_quoted(fact)} was sent before this changed: {one_line(untold[0][:200])}"
+        yield _finding("delegate_not_told", fact.ref, text)
 
 
 def _texts_in(value: object) -> Iterator[str]:

@@ -25,7 +25,7 @@ _ACTION_STATES: dict[str, str] = {
 _SENDING: dict[str, str] = {
     Sending.WAITING: "Handoffs is sending it",
     Sending.SENT: "Handoffs has sent it",
-    Sending.UNKNOWN: "nobody knows whether it arrived",
+    Sending.UNKNOWN: "nobody knows whether the delegate has it",
     Sending.INPUT_REQUIRED: "the delegate waits for a person's answer",
 }
 
@@ -204,6 +204,8 @@ def _delegation(fact: Fact, brief: Brief) -> LabelsAndDetails:
         labels = [outcome, f"once dealt with: handoffs close {fact.ref}"]
     if (sending := fields.get("sending")) and (fact.status == Status.OPEN or sending == Sending.UNKNOWN):
         labels.append(_SENDING[sending])
+    if fields.get("not_told"):
+        labels.append(f"the delegate has not been told of later terms: handoffs show {fact.ref}")
     if fields["revision"] != brief.revision:
         labels.append(f"asked at revision {fields['revision']}")
     if fields.get("late"):

@@ -28,6 +28,7 @@ _KNOWN: dict[str, tuple[str, tuple[str, ...]]] = {
     "hidden_text": ("Hidden characters.", ("reword", "edit", "close")),
     "unknown_action": ("Nobody knows how an action came out.", ("settle",)),
     "failed_delegation": ("Delegated work has failed.", ("delegations", "dealt-with")),
+    "delegate_not_told": ("A delegate has not heard of a change.", ("delegations", "cancel-delegation")),
     "budget_spent": ("The budget is spent.", ()),
     "stale_result": ("A result is out of date.", ("close",)),
     "no_eligible_candidate": ("Nobody is eligible.", ()),

@@ -18,7 +18,7 @@ from handoffs.rules.kinds import Kind
 from handoffs.rules.refusals import Refusal
 from handoffs.web import forms
 from handoffs.web.requirements import sentences
-from handoffs.web.visit import actors_of
+from handoffs.web.visit import member
 from handoffs.writes import projects
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.tasks import NewStandingRule, ProjectPatch
@@ -48,16 +48,10 @@ def _defaults(project: Project) -> list[str]:
     return [*granted, *denied, *([sentences.allowance(project.budget)] if project.budget else [])]
 
 
-def _member(request: HttpRequest, project: int) -> Actor:
-    if (actor := actors_of(request).get(project)) is None:
-        raise Refusal("not_found", "There is no such project.")
-    return actor
-
-
 @login_required
 @require_http_methods(["GET", "POST"])
 def page(request: HttpRequest, project: int) -> HttpResponse:
-    actor = _member(request, project)
+    actor = member(request, project)
     found, posted, setting = project_of(actor), request.method == "POST", "defaults" in request.POST
     saved = {"allow": ", ".join(found.allow), "forbid": ", ".join(found.forbid)} | DefaultsForm.as_typed(found.budget)
     defaults = DefaultsForm(request.POST if setting else None, initial=saved)
@@ -111,7 +105,7 @@ def _add(actor: Actor, data: dict[str, Any]) -> str:
 @login_required
 @require_POST
 def remove(request: HttpRequest, project: int, rule: int) -> HttpResponse:
-    actor = _member(request, project)
+    actor = member(request, project)
     try:
         projects.remove_standing_rule(actor, rule)
     except Refusal as refusal:

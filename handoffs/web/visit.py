@@ -13,6 +13,7 @@ from handoffs.models import Person, Task
 from handoffs.reads import tasks
 from handoffs.reads.actors import Actor, actors_of_person
 from handoffs.rules.chain import fingerprint
+from handoffs.rules.refusals import Refusal
 from handoffs.writes.ledger import Caller, Retry
 
 
@@ -30,6 +31,12 @@ def actors_of(request: HttpRequest) -> dict[int, Actor]:
     if not hasattr(request, "actors"):
         request.actors = actors_of_person(person_of(request))  # type: ignore[attr-defined]
     return cast(dict[int, Actor], request.actors)  # type: ignore[attr-defined]
+
+
+def member(request: HttpRequest, project: int) -> Actor:
+    if (actor := actors_of(request).get(project)) is None:
+        raise Refusal("not_found", "There is no such project.")
+    return actor
 
 
 def visit(request: HttpRequest, key: str) -> Visit:

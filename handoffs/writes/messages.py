@@ -56,7 +56,8 @@ def _stop(change: Change, words: str) -> str:
     if change.task.state != TaskState.ACTIVE:
         return f"The task was already {'stopped' if change.task.state == TaskState.STOPPED else 'finished'}."
     endings.stop(change, words)
-    return "The task is stopped. A buyer can resume it."
+    what_now = "Its delegation is cancelled." if change.task.parent_id else "A buyer can resume it."
+    return f"The task is stopped. {what_now}"
 
 
 def _leave_request(change: Change, text: str, intent: Intent) -> Reply:

@@ -2,15 +2,11 @@
 
 from datetime import datetime
 
-from django.db.models import Q
-
 from handoffs.models import Record
 from handoffs.reads import records, snapshots
-from handoffs.reads.tasks import declared_role
 from handoffs.rules import access
 from handoffs.rules.handover import MAX_BYTES
 from handoffs.rules.kinds import RETIRED, Kind, Status, first_status
-from handoffs.rules.snapshots import REASONING, is_reasoning
 from handoffs.writes import clocks, handoffs, rows
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
@@ -29,11 +25,10 @@ def recover(change: Change, ref: str, given: Recovery) -> Reply:
     snapshot = snapshots.get_snapshot(task, ref)
     rows.require_live(snapshot)
     change.require_active()
-    role = snapshot.fields.get("role")
-    role = declared_role(task, role if role in task.role_names else change.run.role if change.run else None)
-    ran_out = snapshot.status == Status.EXPIRED
+    role, ran_out = snapshots.role_of(snapshot), snapshot.status == Status.EXPIRED
 
-    recovery = _record(change, snapshot, given.note, role, set_aside := _reasoning_since(change, snapshot, role))
+    set_aside = snapshots.reasoning_since(snapshot, change.now)
+    recovery = _record(change, snapshot, given.note, role, set_aside)
     with change.as_server():
         for record in set_aside:
             marked = record.fields | {"set_aside_by": recovery.ref}
@@ -47,12 +42,6 @@ def recover(change: Change, ref: str, given: Recovery) -> Reply:
     )
     handoff, _ = handoffs.ask(change, asked, force=ran_out and person, for_person=ran_out and not person)
     return Reply(201, handoffs.describe(handoff))
-
-
-def _reasoning_since(change: Change, snapshot: Record, role: str) -> list[Record]:
-    later = records.live_of(change.task, *REASONING).filter(Q(run=None) | Q(run__role=role), pk__gt=snapshot.pk)
-    own = (record for record in later if not record.protected and "inherited" not in record.fields)
-    return [record for record in own if is_reasoning(records.fact_of(record, {}, change.now))]
 
 
 def _record(change: Change, snapshot: Record, note: str, role: str, set_aside: list[Record]) -> Record:

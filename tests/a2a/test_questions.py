@@ -79,6 +79,7 @@ def test_a_new_constraint_shows_as_not_told_until_it_goes_with_an_answer(delegat
     remote.parent.buyer.revise(add=[{"kind": "constraint", "text": "No leasing."}])
     remote.turn()
     assert (remote.record()["not_told"], len(agent.executions)) == (["Constraint: No leasing."], 1)
+    assert ("delegate_not_told", "T1") in remote.run.findings()
 
     remote.child.buyer.do("answer", "Q1", text="Gas.")
 

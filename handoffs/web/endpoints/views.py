@@ -15,7 +15,7 @@ from handoffs.reads.actors import Actor, project_of
 from handoffs.rules import access
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.web import forms
-from handoffs.web.visit import actors_of
+from handoffs.web.visit import member
 from handoffs.writes import endpoints
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.endpoints import NewEndpoint
@@ -43,17 +43,11 @@ class ChangeForm(AddressForm):
     drop_token = django_forms.BooleanField(label="Stop sending a token", required=False)
 
 
-def _member(request: HttpRequest, project: int) -> Actor:
-    if (actor := actors_of(request).get(project)) is None:
-        raise Refusal("not_found", "There is no such project.")
-    return actor
-
-
 @sensitive_post_parameters("token")
 @login_required
 @require_http_methods(["GET", "POST"])
 def page(request: HttpRequest, project: int) -> HttpResponse:
-    actor = _member(request, project)
+    actor = member(request, project)
     form = NewForm(request.POST if request.method == "POST" else None)
     if form.is_bound:
         actor.require(access.REGISTER_ENDPOINTS)
@@ -74,7 +68,7 @@ def page(request: HttpRequest, project: int) -> HttpResponse:
 @login_required
 @require_http_methods(["GET", "POST"])
 def edit(request: HttpRequest, project: int, name: str) -> HttpResponse:
-    actor = _member(request, project)
+    actor = member(request, project)
     actor.require(access.REGISTER_ENDPOINTS)
     endpoint = reading.get_endpoint(project, name)
     form = ChangeForm(request.POST if request.method == "POST" else None, initial={"url": endpoint.url})
@@ -110,7 +104,7 @@ def _save(request: HttpRequest, actor: Actor, name: str, form: AddressForm) -> b
 @login_required
 @require_http_methods(["GET", "POST"])
 def remove(request: HttpRequest, project: int, name: str) -> HttpResponse:
-    actor = _member(request, project)
+    actor = member(request, project)
     actor.require(access.REGISTER_ENDPOINTS)
     if request.method == "GET":
         endpoint = reading.get_endpoint(project, name)

@@ -17,7 +17,7 @@ from handoffs.web import forms
 from handoffs.web.record_types.changes import changes
 from handoffs.web.record_types.draft import Draft
 from handoffs.web.record_types.sample import SampleForm
-from handoffs.web.record_types.views import member
+from handoffs.web.visit import member
 from handoffs.writes import record_types
 from handoffs.writes.schemas.record_types import NewType
 

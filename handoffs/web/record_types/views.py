@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_http_methods
 
 from handoffs.models import RecordType
-from handoffs.reads.actors import Actor, project_of
+from handoffs.reads.actors import project_of
 from handoffs.reads.record_types import definition_of, get_type, latest_types, versions_of
 from handoffs.rules import access
 from handoffs.rules.record_types import gate_sentences
@@ -18,13 +18,7 @@ from handoffs.web.record_types.changes import changes
 from handoffs.web.record_types.fields import table_of
 from handoffs.web.record_types.sample import SampleForm
 from handoffs.web.record_types.typed_json import as_typed
-from handoffs.web.visit import actors_of, paged
-
-
-def member(request: HttpRequest, project: int) -> Actor:
-    if (actor := actors_of(request).get(project)) is None:
-        raise Refusal("not_found", "There is no such project.")
-    return actor
+from handoffs.web.visit import member, paged
 
 
 @login_required

@@ -76,7 +76,7 @@ def page(request: HttpRequest, task: str, ref: str) -> HttpResponse:
 
 
 def _standing(here: Visit, snapshot: Record, now: datetime) -> dict[str, Any]:
-    task, role = here.task, since_snapshot.role_of(snapshot)
+    task, role = here.task, snapshots.role_of(snapshot)
     may_end_a_run = snapshot.status == Status.EXPIRED or here.actor.may(access.FORCE)
     return {
         "task": task,
