@@ -14,6 +14,7 @@ from tests.chain.stage import staged
 from tests.chain.waves import play_wave
 
 WITH_HANDOFFS = [variants.PULL, variants.PULL_CARELESS, variants.PULL_SOURCING, variants.A2A, variants.A2A_CARELESS]
+LATE_RECEIPTS = {"before its receipt": STALE_DENIAL, "after its receipt": STALE_DISPUTE}
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +25,11 @@ def stage(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def played(stage):
-    chains = [Chain(stage, variant, variant.points) for variant in (*WITH_HANDOFFS, variants.ALONE)]
-    return {chain.variant: chain for chain in play_all(chains, len(chains))}
+    """All at once, since each often waits."""
+    chains = {variant: Chain(stage, variant, variant.points) for variant in (*WITH_HANDOFFS, variants.ALONE)}
+    chains |= {name: Chain(stage, variants.PULL_SOURCING, plan) for name, plan in LATE_RECEIPTS.items()}
+    play_all(chains.values(), len(chains))
+    return chains
 
 
 @pytest.mark.parametrize("variant", WITH_HANDOFFS, ids=lambda variant: variant.name)
@@ -49,10 +53,11 @@ def test_the_sourcing_agent_looks_before_it_reports_what_a_killed_process_did(pl
     assert receipts == {("deny", "Looked."), ("confirm", "Looked.")}
 
 
-def test_a_late_receipt_of_the_first_attempt_neither_repeats_nor_disputes_the_second(stage):
-    plans = [STALE_DENIAL, STALE_DISPUTE]
-    chains = play_all([Chain(stage, variants.PULL_SOURCING, plan) for plan in plans], len(plans))
-    assert [(chain.resets, chain.outcome) for chain in chains] == [(plan, ONCE) for plan in plans]
+@pytest.mark.parametrize("when", LATE_RECEIPTS)
+def test_a_late_receipt_of_the_first_attempt_says_nothing_of_the_second(played, when):
+    chain = played[when]
+    assert (chain.resets, chain.outcome) == (LATE_RECEIPTS[when], ONCE)
+    assert [call.status for call in chain.sourcing.calls if call.step == "deny"] == [201, 409]
 
 
 def test_on_a2a_alone_the_careless_coordinator_has_the_work_done_again_and_again(played):

@@ -7,6 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from http.client import HTTPException
 
 from tests.chain.chain import Chain
 from tests.chain.points import COMMITTED, LATE, NEVER_SENT, QUEUED
@@ -77,13 +78,18 @@ class _HeldChain(Chain):
 
     def delegations_of(self, task):
         """The deadline can end the wait while no worker runs. Only a worker's look then marks the arrival unknown."""
+        found = []
 
         def looked_for():
-            return all(one.get("sending") != "waiting" for one in Chain.delegations_of(self, task))
+            # That look may be the point of a second kill, which can take the server with it.
+            with suppress(OSError, HTTPException):
+                found[:] = Chain.delegations_of(self, task)
+                return all(one.get("sending") != "waiting" for one in found)
+            return False
 
         with suppress(AssertionError):
             eventually(looked_for, PATIENCE)
-        return super().delegations_of(task)
+        return found
 
     def _fill_the_lane(self):
         """With every courier busy, the chain's own job is written down and not begun."""

@@ -6,6 +6,8 @@ import os
 from tests.chain.agents.calls import pauses, rpc
 from tests.chain.agents.wording import TO_COORDINATOR, to_sourcing
 
+_FINISHED = -32004
+
 
 def orchestrator(url, request):
     print(json.dumps(_delegate(url, TO_COORDINATOR, request)))
@@ -15,7 +17,8 @@ def coordinator(desk, url, whim):
     """Its `desk` is an A2A server that outlives it, so that a reset loses none of the work that it was given."""
     for task in rpc(desk, "ListTasks", status="TASK_STATE_WORKING").get("tasks", []):
         result = _delegate(url, to_sourcing(whim)[1], task["history"][0]["parts"][1]["data"])
-        rpc(desk, "SendMessage", message=_message({"data": result}) | {"taskId": task["id"]})
+        # A killed process's late answer may have finished it.
+        rpc(desk, "SendMessage", expecting=_FINISHED, message=_message({"data": result}) | {"taskId": task["id"]})
 
 
 def _delegate(url, text, request):

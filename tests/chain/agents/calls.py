@@ -53,7 +53,9 @@ class Api:
         return self.call("POST", path, body, expecting)
 
 
-def rpc(url, method, **params):
+def rpc(url, method, expecting=None, **params):
     body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
     reply = exchange(url, "POST", {"A2A-Version": "1.0"}, body)[1]
-    return reply.get("result") or sys.exit(f"{method}: {reply}")
+    if "error" in reply and reply["error"]["code"] != expecting:
+        sys.exit(f"{method}: {reply}")
+    return reply.get("result")
