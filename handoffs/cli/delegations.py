@@ -36,10 +36,13 @@ def delegate(line: CommandLine) -> None:
     if args.ask is not None:
         fields["ask"] = json_given("--ask", args.ask)
     with listing_faults("Nothing was delegated."):
-        made = Context(args.task).task().delegate(to, text_or_stdin(text), deadline=args.deadline, **fields)
+        task = Context(args.task).task()
+        made = task.delegate(to, text_or_stdin(text), deadline=args.deadline, **fields)
     output.result(args.json, made, made["ref"])
     if not args.json:
         output.remark(*_what_follows(made, to))
+        if task.record(made["ref"]).get("for_anyone"):
+            output.warn(f"No token or endpoint is called {to}, so any runner may do it.")
 
 
 def _what_follows(made: dict[str, Any], to: str) -> Iterator[str]:
@@ -98,6 +101,8 @@ def complete(line: CommandLine) -> None:
     cite = "the claims that a value comes from, such as suppliers.0.price=L1,L2; repeat for several"
     line.add_argument("--cite", action="append", type=_citation, default=[], metavar="PATH=REFS", help=cite)
     args = line.parse_for_client()
+    if args.result is None and not args.failed:
+        line.error("A completion is final, so give its --result, which may be {}")
     result = {} if args.result is None else json_given("--result", args.result)
     cites: dict[str, list[str]] = {}
     for path, refs in args.cite:

@@ -48,7 +48,8 @@ def describe(task: dict[str, Any]) -> Iterator[str]:
 def _delegation(record: dict[str, Any]) -> str:
     ref, whose = record["ref"], f", to {record['to']} as the task {record['task']}"
     if record["status"] != Status.OPEN:
-        return f"{output.state(record, whose)} Read it with `handoffs show {ref}`, then `handoffs close {ref}`."
+        advice = f"Read it with `handoffs show {ref}`, write down what follows, then `handoffs close {ref}`."
+        return f"{output.state(record, whose)} {advice}"
     said = output.state(record, f"{whose}, due {output.minute(record['deadline'])}")
     return f"{said} {_SENDING.get(record.get('sending', ''), '')}".rstrip()
 

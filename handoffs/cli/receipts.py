@@ -27,11 +27,14 @@ def receipt(line: CommandLine) -> None:
         line.add_argument(f"--{outcome}", action="append_const", const=outcome, dest="outcome")
     line.add_argument("--text", help="`-` reads it from standard input")
     line.add_list("--evidence", "REF", "what shows it; to call an unknown action failed, an agent cites a new check")
+    line.add_argument("--attempt", type=int, metavar="N", help="the one that it is about (default: the latest)")
     args = line.parse_for_client()
     outcome, text = _outcome_and_text(line, args)
     if outcome == "unknown" and args.evidence:
         line.error("--evidence goes only with confirmed or failed")
-    saved = Context(args.task).task().receipt(args.ref, outcome, text, evidence=args.evidence or ())
+    saved = (
+        Context(args.task).task().receipt(args.ref, outcome, text, evidence=args.evidence or (), attempt=args.attempt)
+    )
     output.result(args.json, saved, saved["ref"])
     if not args.json:
         output.remark(output.state(saved) + (" A reviewer settles that." if "problem" in saved else ""))
@@ -65,7 +68,8 @@ def deliver(task: Task, issued: dict[str, Any], outcome: str, text: str, interru
                 return str(task.record(ref)["status"])  # someone has settled it meanwhile
             if not problem.is_passing or interruption or time.monotonic() > deadline:
                 output.warn(f"{ref}'s receipt was not saved. {problem.detail}")
-                remedy = shlex.join(["handoffs", "receipt", ref, outcome, text, "--task", task.id])
+                which = ["--task", task.id, "--attempt", str(attempt_of(issued))]
+                remedy = shlex.join(["handoffs", "receipt", ref, outcome, text, *which])
                 output.remark("Do not do it again. Save the receipt with:", remedy)
                 return ""
             if not told:

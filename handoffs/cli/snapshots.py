@@ -36,10 +36,13 @@ def snapshot(line: CommandLine) -> None:
     line.add_argument("--max-steps", type=int, metavar="N", help=clock)
     line.add_argument("--action", metavar="KEY", help="the action whose confirmed receipt stops that clock")
     args = line.parse_for_client()
-    ref = Context(args.task).task().snapshot(_memory(line, args), **given(args, "max_steps", "action"))
+    task = Context(args.task).task()
+    ref = task.snapshot(_memory(line, args), **given(args, "max_steps", "action"))
     output.result(args.json, {"ref": ref}, ref)
     if args.max_steps and not args.json:
         output.remark(f"Its clock of {output.count(args.max_steps, 'step')} runs until `handoffs release {ref}`.")
+        if not (task.run and task.get_run()["steps"]):
+            output.warn("No step has been reported in this run. The clock moves only with those sent to POST /steps.")
 
 
 def release(line: CommandLine) -> None:

@@ -90,8 +90,8 @@ class Task(Routes):
         return self.apply("accept", ref)
 
     def page(self, ref: str) -> str:
-        """Where a person sees a record, and decides on it."""
-        return f"{self.get()['url']}records/{segment(ref.upper())}/"
+        """Where a person sees an action, and decides on it."""
+        return f"{self.get()['url']}actions/{segment(ref.upper())}/"
 
     def request_action(self, verb: str, key: str, text: str, **fields: object) -> Json:
         """Act only if the reply has `go`, and then send a `receipt`."""

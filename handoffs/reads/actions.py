@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 
 from handoffs.models import Record, Task
 from handoffs.reads import records, trees
-from handoffs.rules.actions import DISPUTED, IN_FLIGHT, permission_for
+from handoffs.rules.actions import DISPUTED, IN_FLIGHT, permission_for, same_deed
 from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.states import TaskState
@@ -33,6 +33,13 @@ def unsettled(task: Task) -> list[Record]:
     """Its own, and those of the tasks below it."""
     found = in_tree(task).filter(Q(status__in=IN_FLIGHT) | _DISPUTED)
     return [action for action in found if task.key in (action.task.key, *action.task.ancestors)]
+
+
+def done_before(action: Record) -> Record | None:
+    """The same deed, confirmed under another key."""
+    done = in_tree(action.task).filter(status=Status.CONFIRMED, fields__verb=action.fields["verb"])
+    asked = action.fields | {"text": action.text}
+    return next((one for one in done.reverse() if same_deed(one.fields | {"text": one.text}, asked)), None)
 
 
 def permission(task: Task, verb: str, now: datetime) -> Fact | None:

@@ -87,8 +87,22 @@ def meant_for_others(actor: Actor) -> Q:
     """Work addressed to another agent's token waits for that agent. Any runner may do the rest."""
     if actor.is_person or actor.reach is not None:
         return Q(pk__in=[])
-    tokens = Token.objects.filter(project_id=actor.project_id, role=Role.AGENT, revoked_at=None, task=None)
-    return Q(delegate__in=set(map(name_key, tokens.values_list("name", flat=True))) - {name_key(actor.name)})
+    return Q(delegate__in=_token_names(actor.project_id) - {name_key(actor.name)})
+
+
+def waits_on_others(task: Task) -> bool:
+    waiting = Q(kind__in=(Kind.DELEGATION, Kind.QUESTION), status=Status.OPEN)
+    waiting |= Q(status__in=(Status.AWAITING_APPROVAL, Status.BLOCKED))
+    return records.live_of(task, Kind.DELEGATION, Kind.QUESTION, Kind.ACTION, Kind.WORK).filter(waiting).exists()
+
+
+def has_a_token(project_id: int, name: str) -> bool:
+    return name_key(name) in _token_names(project_id)
+
+
+def _token_names(project_id: int) -> set[str]:
+    tokens = Token.objects.filter(project_id=project_id, role=Role.AGENT, revoked_at=None, task=None)
+    return set(map(name_key, tokens.values_list("name", flat=True)))
 
 
 def require_child(task: Task) -> None:

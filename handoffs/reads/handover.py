@@ -10,6 +10,7 @@ from handoffs.reads import records
 from handoffs.reads.handoffs import last_approved
 from handoffs.reads.isolation import one_moment, prefer_index_scans
 from handoffs.rules import workspaces
+from handoffs.rules.delegations import DEALT_WITH
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.findings import Circumstances, Finding, find
 from handoffs.rules.frozen import Frozen, why_stale
@@ -89,6 +90,7 @@ def _brief(task: Task, role: str, now: datetime) -> Brief:
         role=role,
         role_paths=[path for declared in task.roles if declared["name"] == role for path in declared["paths"]],
         budget=task.budget,
+        dealt_with=task.counters.get(DEALT_WITH, 0),
         check_command=task.agreed_check.get("command", ""),
     )
 

@@ -88,7 +88,8 @@ def for_people(actors: Mapping[int, Actor], now: datetime) -> Iterator[Item]:
                 turn(task, access.REVISE), task, "The budget is spent, so no run can start", url, task.updated_at
             )
         elif not (task.unseen_by or task.result_waits or task.decision_waits or getattr(task, "delegating", False)):
-            why = "The last run has ended: ask for another, or finish the task"
+            otherwise = "cancel the work" if task.parent_id else "finish the task"
+            why = f"The last run has ended: ask for another, or {otherwise}"
             yield Item(Turn.YOURS, task, why, url, task.updated_at, getattr(task, "last_words", None) or "")
     quiet = _unended(projects).filter(lease_ends__lt=now).filter(~_has_pending(OuterRef("task")))
     for run in quiet[:MOST_OF_EACH]:

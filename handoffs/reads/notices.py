@@ -47,8 +47,9 @@ def since_last_call(task: Task, run: Run, unsaved: Sequence[Event]) -> list[str]
     stored = task.events.filter(seq__gt=run.told_seq, type__in=_NEWS).exclude(actor_kind=Event.By.AGENT).order_by("seq")
     events = [*stored, *(event for event in unsaved if event.type in _NEWS and event.actor_kind != Event.By.AGENT)]
     told = [one_line(line) for event in events for line in _tell(event, run.role)]
-    if len(told) > _MOST_LINES:
-        told = [*told[:_MOST_LINES], f"There are {len(told) - _MOST_LINES} more changes. Read `handoffs handover`."]
+    if (rest := len(told) - _MOST_LINES) > 0:
+        more = "is 1 more change" if rest == 1 else f"are {rest} more changes"
+        told = [*told[:_MOST_LINES], f"There {more}. Read `handoffs handover`."]
     if any(event.type == "revised" for event in events):
         told.insert(
             0, f"The requirements are now at revision {task.revision}. Read `handoffs handover` before going on."

@@ -40,6 +40,12 @@ def standing_receipt(fields: Mapping[str, Any]) -> dict[str, Any]:
     return dict(next(receipt for receipt in fields["receipts"][::-1] if receipt["outcome"] == fields["outcome"]))
 
 
+def same_deed(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Of two actions' fields and texts, whatever their keys. One command is one deed, however it is described."""
+    alike = {name for name in ("verb", "target", "command", "text") if one.get(name) == other.get(name)}
+    return {"verb", "target"} <= alike and ("text" in alike or ("command" in alike and bool(one.get("command"))))
+
+
 def might_repeat(earlier: Fact, verb: str, target: str | None) -> bool:
     """Only two different targets show that two actions with one verb are not the same deed."""
     other = earlier.fields.get("target")

@@ -12,11 +12,15 @@ from handoffs.rules.kinds import Status
 from handoffs.rules.visible import storable
 
 MAX_DEPTH = 10
+# How many runs a delegate gets, with nothing new for it, before a person is asked.
+MOST_TRIES = 3
 MAX_OBJECT_BYTES = 1_000_000
 # An ask of this many characters is shown whole, and leaves half of a handover's default budget for the rest.
 ASK_SHOWN = 2000
 # While one of these stands, another delegation from the same task may be the same work.
 STANDING = frozenset({Status.OPEN, Status.COMPLETED})
+# A task's counter of the completed delegations that it has closed.
+DEALT_WITH = "dealt_with"
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 _INDEX = re.compile(r"\[([0-9]+)\]")
 

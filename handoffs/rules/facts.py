@@ -57,6 +57,7 @@ class Brief:
     role_paths: Sequence[str] = ()
     budget: Mapping[str, float] = field(default_factory=dict)
     check_command: str = ""
+    dealt_with: int = 0  # how many completed delegations have been closed
     whole_snapshots: bool = False  # whether a recovery's line holds its snapshot, or the command that fetches it
 
     def own(self) -> list[Fact]:

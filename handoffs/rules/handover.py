@@ -25,6 +25,7 @@ _CLOSING = (
     "To read a record whole: handoffs show REF. To search the history: handoffs search WORDS.",
     "Read the evidence before you accept an explanation. You are free to choose another check.",
 )
+_DEALT_WITH = "Delegations completed and dealt with: {}. Before you delegate: handoffs records --kind delegation --all."
 # The list is never cut to fit, so what agents add to it is bounded.
 _OTHER_FIELDS_CHARACTERS = 300
 _KIND_ORDER: dict[str, int] = {kind: place for place, kind in enumerate(Kind)}
@@ -114,6 +115,9 @@ def _lines(brief: Brief, fields: str, shown: Sequence[Entry], left_out: Sequence
             lines.append(fields)
         if section == Section.CRITERIA and brief.check_command:
             lines.append(f"Agreed check: {one_line(brief.check_command)}")
+        if section == Section.DELEGATIONS and brief.dealt_with:
+            # Or closing one would bring back the very text from which it was first sent.
+            lines.append(_DEALT_WITH.format(brief.dealt_with))
         if section == Section.PERMISSIONS:
             lines.append(f"Any {'other ' if records else ''}action outside the workspace needs a person's approval.")
             if brief.budget:

@@ -201,9 +201,11 @@ def _delegation(fact: Fact, brief: Brief) -> LabelsAndDetails:
         labels = ["open, do not send it again", f"due {_minute(fields['deadline'])}"]
     else:
         outcome = "failed: no answer by its deadline" if fact.status == Status.EXPIRED else fact.status
-        labels = [outcome, f"once dealt with: handoffs close {fact.ref}"]
+        labels = [outcome, f"write down what follows, then handoffs close {fact.ref}"]
     if (sending := fields.get("sending")) and (fact.status == Status.OPEN or sending == Sending.UNKNOWN):
         labels.append(_SENDING[sending])
+    if unsourced := fields.get("unsourced"):
+        labels.append(f"no source for {unsourced} of its values")
     if fields.get("not_told"):
         labels.append(f"the delegate has not been told of later terms: handoffs show {fact.ref}")
     if fields["revision"] != brief.revision:

@@ -78,6 +78,7 @@ def page(request: HttpRequest, task: str, ref: str) -> HttpResponse:
         "deed": deed,
         "offered": [act.name for act in deed.acts],
         "to_approve": deed.stage == Stage.TO_APPROVE,
+        "done_before": actions.done_before(action) if deed.stage == Stage.TO_APPROVE else None,
         "form": action_acts.ReceiptForm(),
         "next_item": inbox.next_for(actors_of(request), now, besides=request.path),
     }

@@ -5,7 +5,7 @@ from typing import Any
 from handoffs.models import Record, Run
 from handoffs.reads import actions, records, trees
 from handoffs.rules import access
-from handoffs.rules.actions import FORBIDDEN, IN_FLIGHT, might_repeat, standing_receipt, without_approval
+from handoffs.rules.actions import FORBIDDEN, IN_FLIGHT, might_repeat, same_deed, standing_receipt, without_approval
 from handoffs.rules.kinds import Kind, Status, slot_of
 from handoffs.rules.refusals import Invalid, RecordedRefusal, Refusal
 from handoffs.rules.times import parse_time, stamp
@@ -24,7 +24,12 @@ def request(change: Change, asked: ActionRequest) -> Reply:
         raise Invalid({"timeout": "Give a time that is still to come, such as 10m."})
     known = task.records.filter(slot=slot_of(Kind.ACTION, asked.key)).first()
     if known and not _is_the_same(known, asked):
-        detail = f"This key names {known.ref}, with another verb, target, text or command. A new deed takes a new key."
+        detail = f"This key names {known.ref}, with another verb, target, text or command. "
+        detail += (
+            "It failed, so the mended one may take a new key."
+            if known.status == Status.FAILED
+            else "Only a different deed takes a new key."
+        )
         raise Refusal("action_changed", detail, ref=known.ref)
     if done := known if known and known.status == Status.CONFIRMED else _done_elsewhere(change, asked):
         return Reply(200, _state(done) | _whose(change, done) | {"receipt": standing_receipt(done.fields)})
@@ -91,7 +96,7 @@ def _why_refused(change: Change, run: Run, asked: ActionRequest, *, forbidden: b
         status__in=(Status.DECLINED, Status.REFUSED), fields__has_key="declined_by"
     )
     # Under any key, so that a new one does not put the same question to the buyer again.
-    if any(_is_the_same(action, asked) for action in turned_down):
+    if any(same_deed(action.fields | {"text": action.text}, asked.model_dump()) for action in turned_down):
         return "A buyer declined it."
     return "A repair run takes no action." if run.handoff.repair else ""
 

@@ -1,5 +1,7 @@
 """A child's one answer to its parent."""
 
+from typing import Any
+
 from handoffs.models import Record
 from handoffs.reads import delegations, record_types, records
 from handoffs.rules import access
@@ -40,7 +42,9 @@ def take(change: Change, given: Completion) -> Reply:
         _require_fit_for_type(change, given)
         tasks.require_nothing_outstanding(task)
     completion = keep(change, given, cites=cites)
-    summary = {"summary": completion.text} if given.result else {}
+    summary: dict[str, Any] = {"summary": completion.text} if given.result else {}
+    if cites and (unsourced := sum(not value.sourced for value in delegations.values_of(completion, change.now))):
+        summary["unsourced"] = unsourced
     endings.end(change, given.outcome, completion=completion.ref, **summary)
     return Reply(201, {"status": given.outcome})
 

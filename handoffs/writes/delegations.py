@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Q
+
 from handoffs.models import Record, RecordType, Task
 from handoffs.reads import delegations, record_types, records, tasks, trees
 from handoffs.rules import access, budget
@@ -18,6 +20,8 @@ from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import Caller, write
 from handoffs.writes.schemas.delegations import NewDelegation
 from handoffs.writes.tasks import establish, free_key
+
+_ADVICE: dict[str, str] = {Status.OPEN: "Wait for it", Status.COMPLETED: "Read its result"}
 
 
 @dataclass(frozen=True)
@@ -64,9 +68,10 @@ def _require_no_repeat(change: Change, many: Sequence[NewDelegation], place: str
             raise Invalid({f"{place.format(at)}distinct_from": f"This task has no delegation {unknown[0]}."})
         if (first := seen.setdefault((name_key(asked.to), asked.text, as_text(asked.ask)), at)) != at:
             raise Invalid({f"{place.format(at)}text": f"This is the same as item {first} of the list."})
-    for earlier in records.live_of(change.task, Kind.DELEGATION).filter(status__in=STANDING):
+    standing = Q(status__in=STANDING) | Q(fields__sending=Sending.UNKNOWN.value)
+    for earlier in records.live_of(change.task, Kind.DELEGATION).filter(standing):
         if earlier.ref not in told_apart:
-            advice = "Wait for it" if earlier.status == Status.OPEN else "Read its result"
+            advice = _ADVICE.get(earlier.status, "Its delegate may have done it all the same. Find out, then close it")
             detail = (
                 f"{earlier.ref} is already {earlier.status}. {advice}: `handoffs show {earlier.ref}`. "
                 f"Only if this is other work, name {earlier.ref} in distinct_from."
@@ -100,7 +105,10 @@ def _create(change: Change, terms: _Terms, held: Sequence[Record], left: dict[st
         shared |= {"type": terms.record_type.name, "type_version": terms.record_type.version}
     own = {"task": child.task.key, "revision": parent.revision, "known": mandate.aims_in(held)}
     own |= {} if asked.allow is None else {"allow": list(dict.fromkeys(asked.allow))}
-    own |= {"sending": Sending.WAITING} if endpoint else {}
+    if endpoint:
+        own["sending"] = Sending.WAITING
+    elif not delegations.has_a_token(parent.project_id, asked.to):
+        own["for_anyone"] = True
     ask = as_text(asked.ask)
     delegation = rows.new_record(
         change, Kind.DELEGATION, asked.text, Status.OPEN, fields=shared | own, output=ask, due_at=terms.deadline

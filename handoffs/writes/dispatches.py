@@ -22,6 +22,10 @@ def begin(child: Change, endpoint: Endpoint) -> None:
     child.schedule(Job.A2A, "", child.now)
 
 
+def may_be_on_its_way(child: Task) -> bool:
+    return Dispatch.objects.filter(task=child, stage=Stage.SENDING).exists()
+
+
 def wind_up(child: Change) -> None:
     dispatch = under_way(child.task)
     if dispatch is None or dispatch.ended:

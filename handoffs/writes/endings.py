@@ -4,6 +4,7 @@ from typing import Any
 
 from handoffs.models import Record
 from handoffs.reads import records, trees
+from handoffs.rules.delegations import Sending
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.states import TaskState
 from handoffs.writes import dispatches, leases, rows
@@ -30,11 +31,14 @@ def end(child: Change, status: str, problem: str = "", *, reason: str = "", **fi
 
 
 def expire(child: Change, delegation: Record) -> None:
-    _end(child, delegation, Status.EXPIRED)
+    unanswered = delegation.fields.get("sending") == Sending.INPUT_REQUIRED
+    _end(child, delegation, Status.EXPIRED, "The delegate asked a question, and nobody answered." if unanswered else "")
 
 
 def _end(child: Change, delegation: Record, status: str, problem: str = "", reason: str = "", **fields: Any) -> None:
     ended = delegation.fields | fields | {"outcome": status}
+    if child.task.remote and dispatches.may_be_on_its_way(child.task):
+        ended["sending"] = Sending.UNKNOWN
     rows.amend(child.above()[-1], delegation, "end", status=status, problem=problem[:200], fields=ended)
     answered = status in (Status.COMPLETED, Status.FAILED)
     child.task.result_waits = False

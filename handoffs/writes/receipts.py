@@ -33,7 +33,9 @@ def add(change: Change, ref: str, given: Receipt) -> Reply:
     if not contradicts_earlier:
         _require_present_attempt(action, given.attempt)
     links = records.cite(change, action, Relation.EVIDENCE, Evidence(evidence=given.evidence))
-    if not person and given.outcome == "failed" and action.status == Status.UNKNOWN:
+    # Another run did not see this attempt, and may mean an earlier one.
+    unseen = action.status == Status.ISSUED and change.run is not None and change.run.key != action.fields["run"]
+    if not person and given.outcome == "failed" and (action.status == Status.UNKNOWN or unseen):
         _require_fresh_check(action, links)
 
     contradicts = contradicts_earlier or action.fields["outcome"] not in (None, given.outcome)

@@ -4,6 +4,7 @@ from handoffs.models import Link, Record
 from handoffs.reads import records
 from handoffs.reads.results import leading
 from handoffs.rules import access
+from handoffs.rules.delegations import DEALT_WITH
 from handoffs.rules.dependencies import LATE_ANSWER
 from handoffs.rules.kinds import DOUBTFUL, REQUIREMENTS, Kind, Relation, Status, kind_name
 from handoffs.rules.refusals import Invalid, Refusal
@@ -45,6 +46,8 @@ def close_many(change: Change, refs: list[str]) -> Reply:
 def _close(change: Change, ref: str) -> Record:
     record = records.get_record(change.task, ref)
     drafts.require_retirable(record, by_person=change.actor.is_person)
+    if record.status == Status.COMPLETED:
+        change.next_number(DEALT_WITH)
     rows.amend(change, record, "close", status=Status.CLOSED)
     if record.kind == Kind.SNAPSHOT:
         clocks.take_stock(change)

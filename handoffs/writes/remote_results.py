@@ -16,6 +16,7 @@ from handoffs.writes.schemas.delegations import Completion
 
 # A field's name may be the agent's invention.
 _PLAIN_FIELD = re.compile(r"[\w.-]{1,60}", re.ASCII)
+_MOST_NAMED = 2
 
 
 def complete(child: Change, dispatch: Dispatch, result: dict[str, Any]) -> None:
@@ -35,7 +36,9 @@ def complete(child: Change, dispatch: Dispatch, result: dict[str, Any]) -> None:
         with suppress(RecordedRefusal), dispatches.as_agent(child, dispatch):
             completions.take(child, given)
     except Invalid as unfit:
-        fields = ", ".join(filter(_PLAIN_FIELD.fullmatch, unfit.errors)) or "see its faults"
+        named = list(filter(_PLAIN_FIELD.fullmatch, unfit.errors))[:_MOST_NAMED]
+        more = f" and {len(unfit.errors) - len(named)} more" if len(named) < len(unfit.errors) else ""
+        fields = f"{', '.join(named)}{more}" if named else "see its faults"
         _end(child, dispatch, f"The agent's result does not fit the type: {fields}.", result, faults=unfit.errors)
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from datetime import timedelta
 
 from handoffs.models import Handoff, Job, Run
-from handoffs.reads import handoffs, notices, runs
+from handoffs.reads import delegations, handoffs, notices, runs
 from handoffs.reads.handover import present_under_lock
 from handoffs.reads.tasks import declared_role
 from handoffs.rules import access
+from handoffs.rules.delegations import MOST_TRIES
 from handoffs.rules.refusals import Invalid, RecordedRefusal
 from handoffs.rules.states import HandoffStatus
 from handoffs.rules.times import parse_time
@@ -127,6 +128,9 @@ def end(change: Change, key: str, asked: RunEnd) -> Reply:
         run.save(update_fields=["workspace"])
     leases.end(change, run, asked.reason)
     change.prepare_handoff_soon(run.role)
+    if change.task.parent_id and run.number < MOST_TRIES and not delegations.waits_on_others(change.task):
+        # Its parent is waiting, so a delegate that ends with no answer is run again.
+        change.news.add(run.role)
     return Reply(200, {"state": "ended"})
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from handoffs.models import Endpoint
+from handoffs.models import Dispatch, Endpoint
+from handoffs.models.endpoints import Stage
 from handoffs.outbound import a2a
 from handoffs.writes.remote_states import MOST_CANCEL_TRIES
 from tests.support.a2a import asks_first, fail, lose, works_on
@@ -79,3 +80,16 @@ def test_cancelling_is_given_up_in_the_end(delegate, agent):
 
     assert (remote.to_the_end()["remote_end"], agent.calls.count("CancelTask")) == ("unconfirmed", MOST_CANCEL_TRIES)
     assert remote.child.buyer.statuses("question") == {"Q1": "closed"}
+
+
+def test_work_that_may_have_left_is_unknown_at_its_deadline_and_blocks_a_repeat_until_it_is_closed(delegate, clock):
+    remote = delegate()
+    Dispatch.objects.update(stage=Stage.SENDING)
+    clock.advance(hours=1)
+    again = {"to": "Sourcing", "text": "Find ovens, please.", "deadline": "1h"}
+
+    remote.run.add("note", "No worker has run since.")
+    assert (remote.record()["status"], remote.record()["sending"]) == ("expired", "unknown")
+    assert remote.run.post("/delegations", again).refusal == (409, "already_delegated")
+    remote.run.do("close", "T1")
+    assert remote.run.post("/delegations", again).status == 201

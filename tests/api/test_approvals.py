@@ -1,5 +1,6 @@
 """What a buyer's approval covers. The table of actions is tested with the promises."""
 
+from tests.support.pages import Visitor
 from tests.support.trees import act
 
 ALLOW = {"kind": "permission", "verb": "mail.*", "effect": "allow"}
@@ -50,3 +51,28 @@ def test_a_delayed_receipt_does_not_settle_the_next_attempt(cast):
     )
     after_all = run.post("/actions/A1/receipts", first | {"outcome": "confirmed"})
     assert after_all.body == {"ref": "A1", "status": "confirmed", "problem": "Its receipts disagree."}
+
+
+def test_a_declined_command_is_refused_in_other_words_too(task):
+    run = task.agent.start()
+    task.buyer.post(f"/actions/{act(run, command='mail bob')['ref']}/decline")
+    assert act(run, key="j", text="Tell Bob.", command="mail bob").refusal == (403, "not_permitted")
+    assert act(run, key="i", text="Tell Ann.", command="mail ann").status == 202
+
+
+def test_the_buyer_is_warned_of_an_exact_repeat(task):
+    run, bea = task.agent.start(), Visitor("bea")
+    task.buyer.post(f"/actions/{act(run, command='mail bob')['ref']}/approve")
+    act(run, command="mail bob")
+    run.post("/actions/A1/receipts", {"outcome": "confirmed", "text": "Sent."})
+    refs = [act(run, key=to, text=f"Tell {to}.", command=f"mail {to}")["ref"] for to in ("bob", "ann")]
+    assert ["done already" in bea.read(f"/tasks/{task.id}/actions/{ref}/") for ref in refs] == [True, False]
+
+
+def test_an_earlier_runs_word_does_not_fail_a_later_runs_attempt(cast):
+    task = cast.new_task(allow=["mail.send"], review="never")
+    first, bounced = task.agent.start(), {"outcome": "failed", "text": "It bounced."}
+    act(first)
+    first.post("/actions/A1/receipts", bounced)
+    act(task.agent.start(takeover=True))
+    assert first.post("/actions/A1/receipts", bounced).refusal == (409, "needs_evidence")

@@ -91,7 +91,10 @@ def test_a_value_has_a_source_while_a_quoted_claim_stands_behind_it(task):
     worker.upload("offer.txt", b"The total is 900.")
     quoted, guessed = worker.claim("Mill", "total", 900, "The total is 900."), worker.claim("Mill", "share", 0.5)
 
-    assert complete(worker, result=FAIR, cites={"totl": [quoted], "total": ["G1"]}).invalid == ["cites.totl", "cites.total"]
+    assert complete(worker, result=FAIR, cites={"totl": [quoted], "total": ["G1"]}).invalid == [
+        "cites.totl",
+        "cites.total",
+    ]
     assert complete(worker, result=FAIR, cites={"total": [quoted], "suppliers[1]": [guessed]}).status == 201
 
     def values():
@@ -100,6 +103,7 @@ def test_a_value_has_a_source_while_a_quoted_claim_stands_behind_it(task):
 
     unsourced = [("suppliers.0.share", [], False), ("suppliers.1.share", [guessed], False)]
     assert values() == [("total", [quoted], True), *unsourced]
+    assert "; no source for 2 of its values;" in task.agent.line("T1")
     worker.withdraw("offer.txt")
     assert values() == [("total", [quoted], False), *unsourced]
 
@@ -121,3 +125,19 @@ def test_a_long_ask_is_fetched_by_a_command_and_one_past_the_limit_is_refused(ta
     child = child_of(task, run, ask={"spec": "word " * 10_000})
     assert "cut: handoffs show I1" in child.agent.line("I1")
     assert child.agent.record("I1")["ask"] == {"spec": "word " * 10_000}
+
+
+def test_a_delegate_that_ends_with_no_answer_is_run_again_but_not_for_ever(task, sourcing):
+    child, ready = child_of(task, task.agent.start(), to="sourcing agent"), []
+    for _ in range(3):
+        child.agent.start().end()
+        ready.append(len(sourcing.get("/tasks?ready=true")["items"]))
+    assert ready == [1, 1, 0]
+
+
+def test_a_delegate_that_waits_for_its_own_is_not_run_again(cast, sourcing):
+    task = cast.new_task(review="never")
+    middle = child_of(task, task.agent.start(), to="sourcing agent").agent.start()
+    delegate(middle, to="legal")
+    middle.end()
+    assert sourcing.get("/tasks?ready=true")["items"] == []

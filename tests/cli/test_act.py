@@ -118,7 +118,7 @@ def test_an_approval_covers_the_very_command(shell):
     task, _ = in_a_run(shell, allow=[])
     words = (*ACT, "--text", "Send the offer.")
     asked = shell(*words, *SEND)
-    assert (asked.status, asked.err.splitlines()[-1], sent(shell)) == (3, f"{task.get()['url']}records/A1/", 0)
+    assert (asked.status, asked.err.splitlines()[-1], sent(shell)) == (3, f"{task.get()['url']}actions/A1/", 0)
     waiting = shell.spawn(*words, "--wait", *SEND).until("Waiting for a buyer")
     assert "another" in shell(*words, "--", "touch", "other").err
     assert shell.ok("approve", "a1", **shell.as_person) == "A1 is approved, for one attempt."

@@ -55,7 +55,7 @@ def test_a_runner_with_a_delegates_token_does_only_its_own_work(shell, server):
     mine = run.delegate("Sourcing", "Find chairs.", deadline="2h")["task"]
     other = run.delegate("legal", "Read the terms.", deadline="2h", distinct_from=["T1"])["task"]
     for only in (["--task", mine], []):
-        shell.ok("runner", "--once", *only, "--", "handoffs", "complete", HANDOFFS_TOKEN=token)
+        shell.ok("runner", "--once", *only, "--", "handoffs", "complete", "--result", "{}", HANDOFFS_TOKEN=token)
     assert (task.record("T1")["status"], runs_of(shell.person.task(other))) == ("completed", [])
     assert shell.ok("cancel", "t2").startswith("T2 is cancelled.")
 

@@ -16,7 +16,7 @@ def test_with_every_worker_stopped_an_overdue_child_is_not_served_as_open(task, 
     clock.advance(hours=1)
 
     assert (run.statuses("delegation"), child.agent.get()["state"]) == ({"T1": "expired"}, "stopped")
-    assert run.line("T1").startswith("T1 [failed: no answer by its deadline; once dealt with: handoffs close T1;")
+    assert run.line("T1").startswith("T1 [failed: no answer by its deadline; write down what follows, then")
     assert run.findings() == [("failed_delegation", "T1")]
     assert in_project(task.agent).get("/tasks?ready=true")["items"] == []
     assert in_project(task.buyer).get("/delegations")["items"] == []

@@ -133,3 +133,12 @@ def test_of_ten_at_once_one_is_sent_and_one_completion_stands(task):
     assert sorted(answer.status for answer in done) == [201] + [409] * 4
     assert run.record("T1")["result"] == {"n": [answer.status for answer in done].index(201)}
     assert [verdict.problems for verdict in verify_all()] == [[], []]
+
+
+def test_dealing_with_a_delegation_does_not_bring_back_the_text_that_it_was_sent_from(task):
+    run = task.agent.start()
+    complete(child_of(task, run).agent)
+    run.end()
+    task.buyer.do("close", "T1")
+    assert "Delegations completed and dealt with: 1." in task.agent.handover()
+    assert task.agent.post("/runs").refusal == (409, "needs_review")

@@ -53,7 +53,7 @@ def page(request: HttpRequest, project: int) -> HttpResponse:
         actor.require(access.REGISTER_ENDPOINTS)
     if form.is_valid() and _save(request, actor, form.cleaned_data["name"], form):
         return redirect("endpoints", project)
-    forms.focus_first_error([form])
+    _show_errors(form)
     waiting = reading.open_work(project)
     context = {
         "project": project_of(actor),
@@ -77,9 +77,15 @@ def edit(request: HttpRequest, project: int, name: str) -> HttpResponse:
         form.fields["token"].help_text = "Left empty, the saved one is kept, unless the address changes."
     if form.is_valid() and _save(request, actor, endpoint.name, form):
         return redirect("endpoints", project)
-    forms.focus_first_error([form])
+    _show_errors(form)
     context = {"project": project_of(actor), "endpoint": endpoint, "form": form}
     return render(request, "endpoints/edit.html", context, status=422 if form.is_bound else 200)
+
+
+def _show_errors(form: AddressForm) -> None:
+    if form.errors and form.data.get("token") and "token" not in form.errors:
+        form.add_error("token", "Enter the token again. It is never sent back to a page.")
+    forms.focus_first_error([form])
 
 
 def _save(request: HttpRequest, actor: Actor, name: str, form: AddressForm) -> bool:

@@ -20,7 +20,11 @@ def _address(url: str) -> str:
     except (httpx.InvalidURL, ValueError):
         usable = False
     if not usable or not _PLAIN.fullmatch(url) or not (parsed.port is None or 0 < parsed.port < 65536):
-        raise ValueError("Give the agent's JSON-RPC address, such as https://agents.example.com/a2a.")
+        raise ValueError(
+            "Give the agent's JSON-RPC address with http:// or https://, such as https://agents.example.com/a2a."
+        )
+    if parsed.path.startswith("/.well-known/"):
+        raise ValueError("This is the agent's card. Give the JSON-RPC address that the card names.")
     if parsed.userinfo:
         raise ValueError("Leave the user and password out of the address. A credential goes in the token.")
     return url
