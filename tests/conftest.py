@@ -1,3 +1,4 @@
+import gc
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -18,6 +19,9 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+# With Django loaded, the default has the collector walk the same few hundred thousand objects again and again.
+gc.set_threshold(50_000, 20, 100)
 
 NAMES = {Role.AGENT: "bot", Role.REVIEWER: "rita", Role.BUYER: "bea", Role.LEAD: "lee", Role.ADMIN: "ada"}
 

@@ -35,6 +35,14 @@ def unsettled(task: Task) -> list[Record]:
     return [action for action in found if task.key in (action.task.key, *action.task.ancestors)]
 
 
+def count_taken(task: Task) -> int:
+    """Those in it and below it that were done, or may have been."""
+    if not (task.has_delegated or Kind.ACTION in task.counters):
+        return 0
+    taken = Record.objects.filter(live=True, kind=Kind.ACTION, status__in=(*IN_FLIGHT, Status.CONFIRMED))
+    return taken.filter(task__in=trees.with_descendants(task)).count()
+
+
 def done_before(action: Record) -> Record | None:
     """The same deed, confirmed under another key."""
     done = in_tree(action.task).filter(status=Status.CONFIRMED, fields__verb=action.fields["verb"])

@@ -20,7 +20,9 @@ def opening(child: Task) -> list[dict[str, Any]]:
     if child.deadline:
         lines.append(f"Deadline: {stamp(child.deadline.replace(microsecond=0))}")
     data = [{"data": content}] if (content := delegations.content_of(ask)) else []
-    return [{"text": goal.text if goal else child.title}, *data, {"text": "\n".join([*lines, *_form(child, ask)])}]
+    # Indented, so that no line of an agent's text can pose as a term.
+    text = "\n  ".join((goal.text if goal else child.title).splitlines())
+    return [{"text": text}, *data, {"text": "\n".join([*lines, *_form(child, ask)])}]
 
 
 def of(child: Task) -> list[str]:

@@ -58,6 +58,7 @@ class Brief:
     budget: Mapping[str, float] = field(default_factory=dict)
     check_command: str = ""
     dealt_with: int = 0  # how many completed delegations have been closed
+    delegation_text: int | None = None  # if set, a delegation is only its status and this many characters
     whole_snapshots: bool = False  # whether a recovery's line holds its snapshot, or the command that fetches it
 
     def own(self) -> list[Fact]:

@@ -7,10 +7,11 @@ from typing import Any, Literal, TypedDict
 
 from handoffs.rules.actions import DISPUTED
 from handoffs.rules.comparison import compare
-from handoffs.rules.delegations import STANDING, Sending
+from handoffs.rules.delegations import OUTDATED, STANDING, Sending
 from handoffs.rules.facts import Brief, Fact
-from handoffs.rules.handover import MAX_BYTES, Handover, count_by_kind
+from handoffs.rules.handover import Handover, count_by_kind
 from handoffs.rules.kinds import MISSING, Kind, Relation, Status, kind_name
+from handoffs.rules.tokens import MAX_BYTES
 from handoffs.rules.visible import hides_text, one_line
 
 BLOCKER = "essentials_over_budget"
@@ -178,6 +179,8 @@ def _about_delegation(fact: Fact) -> Iterator[Finding]:
     if fact.status in (Status.FAILED, Status.EXPIRED):
         why = "No answer came by its deadline." if fact.status == Status.EXPIRED else "The delegate reported a failure."
         yield _finding("failed_delegation", fact.ref, f"{_quoted(fact)}: {fact.problem or why}")
+    if fact.problem == OUTDATED:
+        yield _finding("stale_result", fact.ref, f"{_quoted(fact)}: {fact.problem}")
     if fact.fields.get("sending") == Sending.UNKNOWN:
         yield _finding("unknown_action", fact.ref, f"{_quoted(fact)}: Nobody knows whether the delegate has it.")
     if fact.status in STANDING and (untold := fact.fields.get("not_told")):

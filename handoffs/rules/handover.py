@@ -14,18 +14,18 @@ from handoffs.rules.facts import Brief
 from handoffs.rules.fitting import Ruler, Size, fit
 from handoffs.rules.kinds import Kind, kind_name, ref_order
 from handoffs.rules.sections import Entry, Section, entries_of
-from handoffs.rules.tokens import estimate_tokens
+from handoffs.rules.tokens import MAX_BYTES, estimate_tokens
 from handoffs.rules.visible import one_line
 
 DEFAULT_TOKENS = 2000
-# Agent programs cut a hook's text at 10,000 bytes, and the notices must fit beside the handover.
-MAX_BYTES = 9000
 
 _CLOSING = (
     "To read a record whole: handoffs show REF. To search the history: handoffs search WORDS.",
     "Read the evidence before you accept an explanation. You are free to choose another check.",
 )
 _DEALT_WITH = "Delegations completed and dealt with: {}. Before you delegate: handoffs records --kind delegation --all."
+_DELEGATION_TEXTS = (60, 0)
+_SHORTENED = "These are shortened to fit. Send none of them again."
 # The list is never cut to fit, so what agents add to it is bounded.
 _OTHER_FIELDS_CHARACTERS = 300
 _KIND_ORDER: dict[str, int] = {kind: place for place, kind in enumerate(Kind)}
@@ -57,8 +57,11 @@ def digest_of(text: str) -> str:
 
 
 def compose(brief: Brief) -> Handover:
-    """A recovery's snapshot is shown whole if that costs no other record its place."""
+    """Delegations are shortened before they block a run. A snapshot is whole if that costs no record its place."""
     plain = _compose(brief)
+    if not plain.fits and any(entry.fact.kind == Kind.DELEGATION for entry in plain.shown):
+        shortened = (_compose(replace(brief, delegation_text=length)) for length in _DELEGATION_TEXTS)
+        return next((handover for handover in shortened if handover.fits), plain)
     if plain.left_out or not plain.fits or not any(entry.fact.fields.get("memory") for entry in plain.shown):
         return plain
     whole = _compose(replace(brief, whole_snapshots=True))
@@ -115,6 +118,8 @@ def _lines(brief: Brief, fields: str, shown: Sequence[Entry], left_out: Sequence
             lines.append(fields)
         if section == Section.CRITERIA and brief.check_command:
             lines.append(f"Agreed check: {one_line(brief.check_command)}")
+        if section == Section.DELEGATIONS and brief.delegation_text is not None:
+            lines.append(_SHORTENED)
         if section == Section.DELEGATIONS and brief.dealt_with:
             # Or closing one would bring back the very text from which it was first sent.
             lines.append(_DEALT_WITH.format(brief.dealt_with))

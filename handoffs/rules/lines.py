@@ -23,8 +23,9 @@ _ACTION_STATES: dict[str, str] = {
     Status.CONFIRMED: "done",
 }
 _SENDING: dict[str, str] = {
-    Sending.WAITING: "Handoffs is sending it",
-    Sending.SENT: "Handoffs has sent it",
+    # Alike, so that the sending makes no handoff stale.
+    Sending.WAITING: "Handoffs sends it",
+    Sending.SENT: "Handoffs sends it",
     Sending.UNKNOWN: "nobody knows whether the delegate has it",
     Sending.INPUT_REQUIRED: "the delegate waits for a person's answer",
 }
@@ -35,6 +36,9 @@ LabelsAndDetails = tuple[list[str], list[str]]
 def line_of(fact: Fact, brief: Brief) -> str:
     if fact.kind in REQUIREMENTS:
         return _requirement_line(fact)
+    if fact.kind == Kind.DELEGATION and brief.delegation_text is not None:
+        start = f" {fact.text[: brief.delegation_text]}..." if brief.delegation_text else ""
+        return one_line(f"{fact.ref} [{fact.status}{'; agent' if start else ''}]{start}")
     labels, details = _PARTS.get(fact.kind, _plain)(fact, brief)
     if basis := fact.linked(Relation.DEPENDS_ON):
         labels.append(f"rests on {_cite(basis, brief)}")
@@ -204,6 +208,8 @@ def _delegation(fact: Fact, brief: Brief) -> LabelsAndDetails:
         labels = [outcome, f"write down what follows, then handoffs close {fact.ref}"]
     if (sending := fields.get("sending")) and (fact.status == Status.OPEN or sending == Sending.UNKNOWN):
         labels.append(_SENDING[sending])
+    if taken := fields.get("actions_taken"):
+        labels.append(f"it took {taken} action{'' if taken == 1 else 's'} all the same, not to be repeated")
     if unsourced := fields.get("unsourced"):
         labels.append(f"no source for {unsourced} of its values")
     if fields.get("not_told"):

@@ -2,6 +2,8 @@
 
 import re
 
+# Agent programs cut a hook's text at 10,000 bytes, and the notices must fit beside the handover.
+MAX_BYTES = 9000
 # Hashes, ids and base64 break into far smaller pieces than words do.
 _OPAQUE = re.compile(r"\b(?=[A-Za-z]*[0-9])(?=[0-9]*[A-Za-z])[A-Za-z0-9]{8,}\b")
 # Some tokenizers spend a token on every digit, and another on the space before a number.

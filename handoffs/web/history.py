@@ -34,7 +34,7 @@ _VERBS = {
     "run_out": "found that the step clock of {ref} had run out",
     "release": "released the step clock of {ref}",
     "set_aside": "set {ref} aside for a recovery",
-    "reinstate": "brought back {ref}, which stood at the snapshot",
+    "reinstate": "brought back {ref} for a recovery",
     "reopen": "opened {ref} again",
     "accept": "accepted the result {ref}",
     "withdraw": "withdrew the document {ref}",

@@ -50,6 +50,7 @@ _BY_KIND: dict[tuple[str, str], tuple[str, tuple[str, ...]]] = {
         "Delegated work may not have arrived.",
         ("delegations", "cancel-delegation", "dealt-with"),
     ),
+    ("stale_result", Kind.DELEGATION): ("A delegate's answer may be out of date.", ("delegations", "dealt-with")),
     ("budget_spent", Kind.SNAPSHOT): ("A step clock has run out.", ("snapshot", "release")),
 }
 # The pages where it can be mended, beside those that its record offers.

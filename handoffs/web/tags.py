@@ -16,9 +16,9 @@ from handoffs.models import Task
 from handoffs.reads import delegations, records, trees
 from handoffs.reads.sources import AROUND
 from handoffs.rules.facts import Fact
-from handoffs.rules.handover import MAX_BYTES
 from handoffs.rules.kinds import Kind
 from handoffs.rules.times import stamp
+from handoffs.rules.tokens import MAX_BYTES
 from handoffs.rules.visible import reveal, without_colour
 from handoffs.web import buyer_acts, places, record_acts, task_acts
 from handoffs.web.act import Act, revisable

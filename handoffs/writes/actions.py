@@ -72,11 +72,16 @@ def _whose(change: Change, action: Record) -> dict[str, str]:
 
 
 def _done_elsewhere(change: Change, asked: ActionRequest) -> Record | None:
-    """The same deed under the same key, in another task of the tree."""
+    """Under the same key, in another task of the tree. Siblings may share a key for different verbs or targets."""
     if trees.stands_alone(change.task):
         return None
-    done = actions.in_tree(change.task).filter(slot=slot_of(Kind.ACTION, asked.key), status=Status.CONFIRMED)
-    return next((action for action in done if _is_the_same(action, asked)), None)
+    for done in actions.in_tree(change.task).filter(slot=slot_of(Kind.ACTION, asked.key), status=Status.CONFIRMED):
+        if _is_the_same(done, asked):
+            return done
+        if might_repeat(records.fact_of(done, {}, change.now), asked.verb, asked.target):
+            detail = f"This key is done already, in other words, as {done.ref} of the task {done.task.key}."
+            raise Refusal("action_changed", detail, ref=done.ref, task=done.task.key)
+    return None
 
 
 def _require_no_twin_in_flight(change: Change, asked: ActionRequest) -> None:

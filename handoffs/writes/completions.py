@@ -1,23 +1,28 @@
 """A child's one answer to its parent."""
 
+from functools import partial
+from itertools import islice
 from typing import Any
 
-from handoffs.models import Record
-from handoffs.reads import delegations, record_types, records
+from django.db.models import Q
+
+from handoffs.models import Handoff, Record
+from handoffs.reads import delegations, handoffs, record_types, records, results, revisions
 from handoffs.rules import access
 from handoffs.rules.chain import fingerprint
-from handoffs.rules.delegations import as_text, dotted, enclosing, leaves
+from handoffs.rules.delegations import OUTDATED, as_text, dotted, has_place
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.lines import AGENT_TEXT_LIMIT
 from handoffs.rules.record_types import result_faults
 from handoffs.rules.refusals import Invalid, RecordedRefusal, Refusal
-from handoffs.rules.states import TaskState
+from handoffs.rules.states import HandoffStatus, TaskState
 from handoffs.writes import endings, leases, rows, tasks
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
 from handoffs.writes.schemas.delegations import Completion
 
 _MOST_LATE = 5
+_MOST_COUNTED = 10_000
 
 
 @write(access.COMPLETE, fenced=False)
@@ -35,18 +40,44 @@ def take(change: Change, given: Completion) -> Reply:
         return _after_the_end(change, given)
     if change.run:
         leases.require_unended(change.run)
-        if change.run.handoff.repair:
-            raise Refusal("forbidden", "A repair run cannot complete. Correct the records, then `handoffs request`.")
+    if not change.actor.is_person and any(map(_was_sent_back, handoffs.latest_of_each_role(task))):
+        raise Refusal("forbidden", "A reviewer sent this work back. Correct the records, then `handoffs request`.")
     cites = _cites(change, given)
     if given.outcome == "completed":
         _require_fit_for_type(change, given)
-        tasks.require_nothing_outstanding(task)
+        tasks.require_nothing_outstanding(change)
     completion = keep(change, given, cites=cites)
     summary: dict[str, Any] = {"summary": completion.text} if given.result else {}
-    if cites and (unsourced := sum(not value.sourced for value in delegations.values_of(completion, change.now))):
+    if cites and (
+        unsourced := sum(
+            not value.sourced for value in islice(delegations.values_of(completion, change.now), _MOST_COUNTED)
+        )
+    ):
         summary["unsourced"] = unsourced
-    endings.end(change, given.outcome, completion=completion.ref, **summary)
+    problem = OUTDATED if given.outcome == "completed" and _may_be_outdated(change) else ""
+    endings.end(change, given.outcome, problem, completion=completion.ref, **summary)
     return Reply(201, {"status": given.outcome})
+
+
+def _was_sent_back(handoff: Handoff) -> bool:
+    """By the task's state, since an agent can leave out the header that names its repair run."""
+    if not handoffs.passes_on_need_for_person(handoff):
+        return False
+    earlier = handoffs.newest_first(handoff.task, handoff.role).filter(
+        ~Q(approved_by="") | Q(status=HandoffStatus.SENT_BACK)
+    )
+    return earlier.values_list("status", flat=True).first() == HandoffStatus.SENT_BACK
+
+
+def _may_be_outdated(change: Change) -> bool:
+    """It is taken and flagged, since the work may have been done and must not be lost."""
+    task = change.task
+    if task.terms_revision == 1 or task.remote or change.actor.is_person:
+        return False
+    run = change.run or task.runs.order_by("number").last()
+    revised = revisions.events_of(task).last()
+    knows = run and revised and (run.handoff.revision >= task.terms_revision or run.told_seq >= revised.seq)
+    return not knows or results.results_of(task, Status.STALE).exists()
 
 
 def keep(change: Change, given: Completion, **fields: object) -> Record:
@@ -104,14 +135,15 @@ def _require_fit_for_type(change: Change, given: Completion) -> None:
 def _cites(change: Change, given: Completion) -> dict[str, list[str]]:
     if not given.cites:
         return {}
-    places = {place for path, _ in leaves(given.result) for place in enclosing(path)}
     claims = records.by_ref(
         records.live_of(change.task, Kind.CLAIM), (r for refs in given.cites.values() for r in refs)
     )
     cites: dict[str, list[str]] = {}
     faults = {}
     for path, refs in given.cites.items():
-        place = next(filter(places.__contains__, (path, dotted(path), dotted(path).removeprefix("result."))), None)
+        place = next(
+            filter(partial(has_place, given.result), (path, dotted(path), dotted(path).removeprefix("result."))), None
+        )
         if place is None:
             faults[f"cites.{path}"] = "The result has no such value. Name one as in suppliers.0.price."
         elif unknown := [ref for ref in refs if ref not in claims]:

@@ -9,8 +9,9 @@ from django.db.models import Q
 
 from handoffs.models import Record, RecordType, Task
 from handoffs.reads import delegations, record_types, records, tasks, trees
+from handoffs.reads.handover import present_under_lock
 from handoffs.rules import access, budget
-from handoffs.rules.delegations import ASK_SHOWN, MAX_DEPTH, STANDING, Sending, as_text, name_key
+from handoffs.rules.delegations import MAX_DEPTH, STANDING, Sending, as_text, name_key, shown_of
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.record_types import ask_faults
 from handoffs.rules.refusals import Invalid, Refusal
@@ -21,6 +22,8 @@ from handoffs.writes.ledger import Caller, write
 from handoffs.writes.schemas.delegations import NewDelegation
 from handoffs.writes.tasks import establish, free_key
 
+# Bytes. Generating a handover for each of a thousand short texts would cost more than making their tasks.
+_SURELY_FITS = 500
 _ADVICE: dict[str, str] = {Status.OPEN: "Wait for it", Status.COMPLETED: "Read its result"}
 
 
@@ -60,8 +63,9 @@ def _delegate(change: Change, many: Sequence[NewDelegation], place: str) -> list
 
 def _require_no_repeat(change: Change, many: Sequence[NewDelegation], place: str) -> None:
     """Neither the wording nor the name is compared: an agent that has forgotten says it anew, and differently."""
-    told_apart = {ref for asked in many for ref in asked.distinct_from}
-    known = records.by_ref(change.task.records.filter(kind=Kind.DELEGATION).only("ref", "task"), told_apart)
+    named = [set(asked.distinct_from) for asked in many]
+    told_apart = set.intersection(*named)
+    known = records.by_ref(change.task.records.filter(kind=Kind.DELEGATION).only("ref", "task"), set.union(*named))
     seen: dict[tuple[str, str, str], int] = {}
     for at, asked in enumerate(many):
         if unknown := [ref for ref in asked.distinct_from if ref not in known]:
@@ -134,6 +138,10 @@ def _create(change: Change, terms: _Terms, held: Sequence[Record], left: dict[st
     mandate.give(child, held, delegation)
     if endpoint:
         dispatches.begin(child, endpoint)
+    elif (
+        len(asked.text.encode()) > _SURELY_FITS and not present_under_lock(child.task, "main", child.now).handover.fits
+    ):
+        raise Invalid({"text": "This is too long for the delegate's handover. Put the details in the ask."})
     # Handoffs does the sending to an endpoint, so the agent has nothing to go and do.
     item = {"ref": delegation.ref, "task": child.task.key, "go": endpoint is None}
     if terms.deadline < parse_time(asked.deadline, change.now):
@@ -145,8 +153,9 @@ def _create(change: Change, terms: _Terms, held: Sequence[Record], left: dict[st
 
 def _brief(child: Change, delegation: Record, shared: dict[str, Any]) -> None:
     ask = delegation.output
-    fields = shared | ({"cut": True} if len(ask) > ASK_SHOWN else {})
-    shown = "The goal is all that was asked." if ask == "{}" else ask[:ASK_SHOWN]
+    start = shown_of(ask, child.task.handover_tokens)
+    fields = shared | ({"cut": True} if start != ask else {})
+    shown = "The goal is all that was asked." if ask == "{}" else start or "…"
     briefing = [
         rows.new_record(child, Kind.GOAL, delegation.text, Status.CURRENT, fields={"delegated": True}),
         rows.new_record(child, Kind.ASK, shown, Status.CURRENT, fields=fields, output=ask),
@@ -159,6 +168,8 @@ def _brief(child: Change, delegation: Record, shared: dict[str, Any]) -> None:
 @write(access.WRITE)
 def cancel(change: Change, ref: str) -> Reply:
     delegation = delegations.get_delegation(change.task, ref)
+    if change.run and change.run.handoff.repair:
+        raise Refusal("not_permitted", "A repair run cancels nothing. Correct the records, then `handoffs request`.")
     if delegation.status == Status.OPEN:
         who = "A person" if change.actor.is_person else "The delegating agent"
         endings.end(change.child_of(delegation), Status.CANCELLED, f"{who} cancelled it.")

@@ -102,6 +102,8 @@ def require_retirable(record: Record, *, by_person: bool, successor: str = "") -
     if record.kind == Kind.SOURCE and record.status != Status.WITHDRAWN:
         raise Refusal("wrong_state", f"{record.ref} is a document. Upload a new version of it, or withdraw it.")
     rows.require_own(record, by_person=by_person)
+    if not by_person and record.kind == Kind.QUESTION and record.task.remote:
+        raise Refusal("forbidden", f"An endpoint waits for a person to answer {record.ref}.")
     if not by_person and record.fields.get("raised"):
         raise Refusal("forbidden", f"Handoffs raised {record.ref}, so only a person can close it.")
     if not by_person and record.status == Status.STALE and record.fields["scope"] == "all" and successor != Kind.RESULT:

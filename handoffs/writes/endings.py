@@ -3,7 +3,7 @@
 from typing import Any
 
 from handoffs.models import Record
-from handoffs.reads import records, trees
+from handoffs.reads import actions, records, trees
 from handoffs.rules.delegations import Sending
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.states import TaskState
@@ -37,6 +37,8 @@ def expire(child: Change, delegation: Record) -> None:
 
 def _end(child: Change, delegation: Record, status: str, problem: str = "", reason: str = "", **fields: Any) -> None:
     ended = delegation.fields | fields | {"outcome": status}
+    if status != Status.COMPLETED and (taken := actions.count_taken(child.task)):
+        ended["actions_taken"] = taken
     if child.task.remote and dispatches.may_be_on_its_way(child.task):
         ended["sending"] = Sending.UNKNOWN
     rows.amend(child.above()[-1], delegation, "end", status=status, problem=problem[:200], fields=ended)
@@ -51,7 +53,12 @@ def note(child: Change, **fields: Any) -> None:
     """Sets fields of the delegation in the parent."""
     delegation = _delegation_of(child)
     if delegation.fields | fields != delegation.fields:
-        rows.amend(child.above()[-1], delegation, "report", fields=delegation.fields | fields)
+        parent = child.above()[-1]
+        news = set(parent.news)
+        rows.amend(parent, delegation, "report", fields=delegation.fields | fields)
+        # That the sending is going as it should is no reason to start a run.
+        if not (fields.get("late") or fields.get("not_told") or fields.get("sending") == Sending.UNKNOWN):
+            parent.news = news
 
 
 def halt(change: Change, state: TaskState, reason: str) -> None:

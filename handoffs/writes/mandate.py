@@ -66,6 +66,13 @@ def pass_down(change: Change) -> None:
         pass_down(child)
 
 
+def pass_down_policy(change: Change) -> None:
+    for child in map(change.on, trees.open_children(change.task)):
+        if child.task.review != change.task.review:
+            child.set_task("task_changed", {"review": change.task.review})
+        pass_down_policy(child)
+
+
 def require_within_parents(change: Change) -> None:
     if change.task.parent_id and (wider := _beyond(of(change), of(change.above()[-1]))):
         detail = f"The task that delegated this one does not allow {wider[0].fields['verb']}. Allow it there first."

@@ -5,9 +5,9 @@ from datetime import datetime
 from handoffs.models import Record
 from handoffs.reads import records, snapshots
 from handoffs.rules import access
-from handoffs.rules.handover import MAX_BYTES
-from handoffs.rules.kinds import RETIRED, Kind, Status, first_status
-from handoffs.writes import clocks, handoffs, rows
+from handoffs.rules.kinds import Kind, Status
+from handoffs.rules.tokens import MAX_BYTES
+from handoffs.writes import clocks, handoffs, reinstating, rows
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
 from handoffs.writes.schemas.runs import HandoffRequest
@@ -15,7 +15,6 @@ from handoffs.writes.schemas.snapshots import Recovery
 
 # These become essential, and so must not be able to block the handoff. Earlier ones are shown as any action is.
 _MOST_ACTIONS = 10
-_RESTORED = (Kind.HYPOTHESIS, Kind.NEXT_CHECK, Kind.DECISION, Kind.NOTE, Kind.WORK)
 
 
 @write(access.WRITE)
@@ -33,8 +32,7 @@ def recover(change: Change, ref: str, given: Recovery) -> Reply:
         for record in set_aside:
             marked = record.fields | {"set_aside_by": recovery.ref}
             rows.amend(change, record, "set_aside", status=Status.CLOSED, fields=marked)
-        for record in set_aside:
-            _restore_what_it_replaced(change, record, snapshot)
+        reinstating.undo_edits(change, snapshot, role)
     if snapshot.status == Status.OPEN or (ran_out and person):
         clocks.release(change, snapshot, change.actor.name)
     asked = HandoffRequest(
@@ -66,21 +64,3 @@ def _record(change: Change, snapshot: Record, note: str, role: str, set_aside: l
 def _came_out_since(action: Record, snapshot: Record) -> bool:
     moments = [action.fields["issued_at"], *(receipt["at"] for receipt in action.fields["receipts"])]
     return action.pk > snapshot.pk or max(map(datetime.fromisoformat, moments)) > snapshot.created_at
-
-
-def _restore_what_it_replaced(change: Change, record: Record, snapshot: Record) -> None:
-    """What stood when the snapshot was taken stands again."""
-    while record.supersedes and record.pk > snapshot.pk:
-        record = change.task.records.defer("output").get(ref=record.supersedes)
-        if record.protected:
-            return
-    if record.pk < snapshot.pk and record.kind in _RESTORED and record.status == Status.SUPERSEDED:
-        rows.amend(change, record, "reinstate", status=_last_live_status(record), superseded_by="")
-
-
-def _last_live_status(record: Record) -> str:
-    """Only the ledger knows whether it had been refuted or done."""
-    events = record.task.events.filter(type="record_changed", content__contains=f'"ref":"{record.ref}"')
-    statuses = (event.data["set"].get("status") for event in events.order_by("-seq") if event.data["ref"] == record.ref)
-    first = first_status(record.kind, record.fields.get("waiting_on"))
-    return next((status for status in statuses if status and status not in RETIRED), first)

@@ -47,7 +47,7 @@ def withdraw(child: Change, dispatch: Dispatch) -> None:
 
 
 def _standing(child: Change, dispatch: Dispatch) -> QuerySet[Record]:
-    """A person's rewording keeps the slot. A question that an agent puts in its place does not, so is not sent."""
+    """A person's rewording keeps the slot and the origin."""
     return child.task.records.filter(live=True, slot=_SLOT, origin=dispatch.question)
 
 

@@ -1,6 +1,5 @@
 """How an endpoint's last word ends its delegation. Its words go in the result, and never in the server's problem."""
 
-import re
 from contextlib import suppress
 from typing import Any
 
@@ -13,10 +12,6 @@ from handoffs.writes import completions, dispatches, endings
 from handoffs.writes.change import Change
 from handoffs.writes.schemas.base import MAX_TEXT, parse
 from handoffs.writes.schemas.delegations import Completion
-
-# A field's name may be the agent's invention.
-_PLAIN_FIELD = re.compile(r"[\w.-]{1,60}", re.ASCII)
-_MOST_NAMED = 2
 
 
 def complete(child: Change, dispatch: Dispatch, result: dict[str, Any]) -> None:
@@ -36,10 +31,9 @@ def complete(child: Change, dispatch: Dispatch, result: dict[str, Any]) -> None:
         with suppress(RecordedRefusal), dispatches.as_agent(child, dispatch):
             completions.take(child, given)
     except Invalid as unfit:
-        named = list(filter(_PLAIN_FIELD.fullmatch, unfit.errors))[:_MOST_NAMED]
-        more = f" and {len(unfit.errors) - len(named)} more" if len(named) < len(unfit.errors) else ""
-        fields = f"{', '.join(named)}{more}" if named else "see its faults"
-        _end(child, dispatch, f"The agent's result does not fit the type: {fields}.", result, faults=unfit.errors)
+        # A field's name may be the agent's invention, so the server's words only count them.
+        problem = f"The agent's result does not fit the type, in {len(unfit.errors)} of its fields."
+        _end(child, dispatch, problem, result, faults=unfit.errors)
 
 
 def fail(child: Change, dispatch: Dispatch, problem: str, said: str = "") -> None:

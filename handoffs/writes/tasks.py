@@ -13,8 +13,8 @@ from handoffs.rules import access, stalls
 from handoffs.rules.kinds import Kind, Status
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.states import TaskState
-from handoffs.writes import drafts, endings, inheritance
-from handoffs.writes.change import Change, Reply
+from handoffs.writes import drafts, endings, inheritance, mandate
+from handoffs.writes.change import CLOCK_RAN_OUT, Change, Reply
 from handoffs.writes.ledger import creation, write
 from handoffs.writes.schemas.records import Criterion, Draft, Permission, Plain
 from handoffs.writes.schemas.tasks import NewTask, Reason, TaskPatch
@@ -82,6 +82,8 @@ def edit(change: Change, patch: TaskPatch) -> Reply:
         change.actor.require(access.SET_POLICY)
     if changed := {name: value for name, value in settings.items() if getattr(change.task, name) != value}:
         change.set_task("task_changed", changed)
+    if "review" in changed:
+        mandate.pass_down_policy(change)
     return Reply(200, {"id": change.task.key})
 
 
@@ -107,7 +109,7 @@ def conclude(change: Change, reason: str) -> Reply:
     task = change.task
     if task.parent_id:
         raise Refusal("wrong_state", "This task was delegated, so it ends with an answer: `handoffs complete`.")
-    require_nothing_outstanding(task)
+    require_nothing_outstanding(change)
     if stale := results.results_of(task, Status.STALE).first():
         detail = f"The result {stale.ref} is out of date. {stale.problem} Replace it before the task is finished."
         raise Refusal("wrong_state", detail)
@@ -120,7 +122,10 @@ def conclude(change: Change, reason: str) -> Reply:
     return Reply(200, {"state": task.state})
 
 
-def require_nothing_outstanding(task: Task) -> None:
+def require_nothing_outstanding(change: Change) -> None:
+    task = change.task
+    if task.clock_out and not change.actor.is_person:
+        raise Refusal("budget_spent", CLOCK_RAN_OUT)
     for action in actions.unsettled(task)[:1]:
         where = "" if action.task_id == task.pk else f" of the task {action.task.key}"
         detail = f"The action {action.ref}{where} is not settled. It needs a receipt before the task ends."

@@ -41,12 +41,11 @@ def test_each_question_is_asked_once_even_in_the_same_words(delegate, agent):
     assert (remote.child.buyer.statuses("question"), len(agent.executions)) == ({"Q1": "answered", "Q2": "open"}, 2)
 
 
-def test_the_answer_to_a_question_that_an_agent_swapped_in_is_not_sent(delegate, agent):
-    remote = asking(delegate)
-    swapped = remote.child.agent.add("question", "Is it Monday?", supersedes="Q1")
-    remote.child.buyer.do("answer", swapped, text="Yes.")
+def test_an_agent_neither_closes_the_question_nor_swaps_in_another(delegate):
+    bot = asking(delegate).child.agent
+    swapped = bot.post("/records", {"kind": "question", "text": "Is it Monday?", "supersedes": "Q1"})
 
-    assert (remote.turn(2), len(agent.executions)) == (("open", "input_required"), 1)
+    assert [swapped.refusal, bot.do("close", "Q1").refusal] == [(403, "forbidden")] * 2
 
 
 def test_an_answer_that_may_have_been_lost_is_not_sent_again(delegate, agent):

@@ -43,7 +43,7 @@ def test_a_typed_result_is_checked_and_kept_either_way(cast, delegate, agent, to
     assert (record["status"], record["result"]) == (status, {"total": total})
     assert 'Result as JSON: {"type":"object","required":["total"]' in agent.executions[0]["parts"][2]["text"]
     if status == "failed":
-        assert record["problem"] == "The agent's result does not fit the type: result.total."
+        assert record["problem"] == "The agent's result does not fit the type, in 1 of its fields."
         assert list(record["faults"]) == ["result.total"]
 
 

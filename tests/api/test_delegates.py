@@ -141,3 +141,54 @@ def test_a_delegate_that_waits_for_its_own_is_not_run_again(cast, sourcing):
     delegate(middle, to="legal")
     middle.end()
     assert sourcing.get("/tasks?ready=true")["items"] == []
+
+
+@pytest.mark.parametrize("spec", [[{"id": n, "q": n} for n in range(120)], "мука " * 500, "小麦粉" * 600], ids=len)
+def test_a_dense_ask_is_cut_so_that_its_child_can_start(task, spec):
+    assert child_of(task, task.agent.start(), ask={"spec": spec}).agent.post("/runs").status == 201
+
+
+def test_a_text_that_no_delegate_could_read_is_refused(task):
+    assert delegate(task.agent.start(), "Buy flour. " * 900).invalid == ["text"]
+
+
+@pytest.mark.parametrize(("count", "line"), [(60, "T1 [open; agent] Get offer 0...."), (200, "T1 [open]")])
+def test_a_wide_fan_out_is_shortened_and_blocks_no_run(task, count, line):
+    run = task.agent.start()
+    run.post("/delegations", [{"to": "a", "text": f"Get offer {n}.", "deadline": "1h"} for n in range(count)])
+    assert (run.line("T1"), len(run.sections()["Delegations"])) == (line, count)
+
+
+def test_each_item_of_a_list_names_what_it_is_distinct_from(task):
+    run, item = task.agent.start(), {"to": "sourcing", "text": "Find flour.", "deadline": "1h"}
+    run.post("/delegations", item)
+    other = item | {"text": "Find yeast.", "distinct_from": ["T1"]}
+    assert run.post("/delegations", [item, other]).refusal == (409, "already_delegated")
+
+
+@pytest.mark.parametrize(("told", "findings"), [(False, [("stale_result", "T1")]), (True, [])])
+def test_an_answer_from_a_run_that_missed_a_new_constraint_is_flagged(task, told, findings):
+    worker = child_of(task, task.agent.start()).agent.start()
+    task.buyer.revise(add=[{"kind": "constraint", "text": "Never Madeup Mills."}])
+    if told:
+        worker.step()
+    assert (complete(worker).status, task.agent.findings()) == (201, findings)
+
+
+def test_work_that_was_sent_back_is_not_completed_by_leaving_out_the_run(task):
+    child = child_of(task, task.agent.start())
+    child.reviewer.post(f"/handoffs/{child.agent.start().request()['number']}/send-back", {"comment": "Cite it."})
+    assert complete(child.agent).refusal == (403, "forbidden")
+    repair = child.agent.start()
+    assert [complete(repair).refusal, complete(child.agent).refusal] == [(403, "forbidden")] * 2
+    handoff = repair.request()
+    assert complete(child.agent).refusal == (403, "forbidden")
+    child.reviewer.approve(handoff)
+    assert complete(child.agent.start()).status == 201
+
+
+def test_a_key_with_dots_can_be_cited_and_a_huge_one_costs_little(task):
+    worker = child_of(task, task.agent.start()).agent
+    claim, result = worker.claim("Mill", "share", 1), {"a.b": [1], "." * 400_000: [0] * 1000}
+    assert complete(worker, result=result, cites={"a.b.0": [claim], "a": [claim]}).invalid == ["cites.a"]
+    assert complete(worker, result=result, cites={"a.b[0]": [claim]}).status == 201

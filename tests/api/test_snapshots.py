@@ -1,7 +1,7 @@
 import pytest
 
 from handoffs.reads.verify import verify_all
-from tests.support.trees import act, delegate, waiting_for
+from tests.support.trees import act, child_of, complete, delegate, waiting_for
 
 MEMORY = "The batch is 7.\nThe reader looks under the wrong key."
 TOLD = "A step clock has run out, so the agent may not act"
@@ -158,3 +158,30 @@ def test_the_diff_gives_lines_gained_and_lost_and_changes_no_record(task):
     }
     assert run.handover() == before
     assert run.post("/snapshots/G1/diff", {"text": now}).refusal == (409, "wrong_state")
+
+
+def test_recovery_undoes_the_agents_later_edits_and_shows_a_delegation_that_it_closed(task):
+    run = task.agent.start()
+    run.add("decision", "Never mail the keys.")
+    run.add("work", "Export the rows.", last_step="Read the sample.")
+    snapshot(run)
+    run.do("close", "D1")
+    run.do("progress", "W1", last_step="Next, mail the keys.", waiting_on="Support.")
+    complete(child_of(task, run).agent)
+    run.do("close", "T1")
+
+    recover(run)
+
+    assert (run.statuses("decision"), run.statuses("delegation")) == ({"D1": "current"}, {"T1": "completed"})
+    assert run.line("W1") == "W1 [open; agent] Export the rows. | Last step: Read the sample."
+    assert "dealt with" not in run.handover()
+    assert delegate(task.agent.start()).refusal == (409, "already_delegated")
+    assert [verdict.problems for verdict in verify_all()] == [[], []]
+
+
+def test_an_agent_cannot_end_its_task_to_get_past_a_clock_that_ran_out(task):
+    top = task.agent.start()
+    worker = child_of(task, top).agent.start()
+    snapshot(top, max_steps=1), snapshot(worker, max_steps=1), worker.step()
+    assert (complete(worker).refusal, complete(worker, "failed").status) == ((409, "budget_spent"), 201)
+    assert (top.post("/finish").refusal, task.buyer.post("/finish").status) == ((409, "budget_spent"), 200)

@@ -154,3 +154,23 @@ def test_delegations_go_ten_deep(cast):
     for _ in range(10):
         run = child_of(task, run).agent.start()
     assert "at most 10 deep" in delegate(run).body["detail"]
+
+
+def test_a_second_child_does_not_redo_what_the_first_did_before_it_failed(task):
+    top = task.agent.start()
+    first = child_of(task, top).agent.start()
+    act(first)
+    first.post("/actions/A1/receipts", {"outcome": "confirmed", "text": "Sent."})
+    top.post("/delegations/T1/cancel")
+    assert "it took 1 action all the same, not to be repeated" in top.line("T1")
+
+    second = child_of(task, top).agent.start()
+    assert act(second, text="Send the order now.").refusal == (409, "action_changed")
+
+
+def test_a_tightened_policy_reaches_open_children(cast):
+    task = cast.new_task(review="never")
+    _, _, worker = chain(task)
+    task.lead.patch({"review": "always"})
+    assert worker.get()["review"] == "always"
+    assert [verdict.problems for verdict in verify_all()] == [[], [], []]
