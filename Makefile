@@ -3,17 +3,19 @@ PORT ?= 8765
 
 BIN := .venv/bin
 # As a variable, not with -c, so that it also pins the tools that build the package.
-INSTALL := PIP_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet --disable-pip-version-check
+INSTALL := PIP_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 # In the order collected, which puts the tests that use Django's database before those that start a browser.
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 SCRATCH_HOME := export HANDOFFS_HOME="$$(mktemp -d)" && trap 'rm -rf "$$HANDOFFS_HOME"' EXIT
-# These tests use no database, choose their own, or are about SQLite.
-RUN_ONCE := tests/formats tests/rules tests/processes tests/api/test_long_history.py
-# These are about the command's words and the pages' scripts. Other tests take their routes to PostgreSQL.
-RUN_ONCE += tests/browser/test_evidence.py tests/browser/test_review.py \
-	$(filter-out %/test_runner.py %/test_start.py %/test_server_commands.py,$(wildcard tests/cli/test_*.py))
+ON_SQLITE := HANDOFFS_TEST_DATABASE=sqlite $(PYTEST)
+ON_POSTGRESQL := HANDOFFS_TEST_DATABASE=postgresql $(PYTEST)
+# `make test` runs these on both databases, the next on PostgreSQL, and the rest on SQLite.
+BOTH := tests/promises tests/a2a/test_workers.py
+POSTGRESQL := $(filter-out $(BOTH) %/test_long_history.py,$(wildcard $(foreach d,chain a2a api,tests/$d/test_*.py)))
+# These use no database, choose their own, or are about SQLite.
+NEVER_TWICE := tests/formats tests/rules tests/processes tests/api/test_long_history.py
 
-.PHONY: demo test lint bench constraints
+.PHONY: demo test test-all lint bench constraints
 
 demo: .venv/has-runtime
 	@echo 'To use the handoffs command in another terminal, run this there:'
@@ -23,8 +25,12 @@ demo: .venv/has-runtime
 	@$(BIN)/handoffs serve --demo --port $(PORT)
 
 test: .venv/has-test
-	HANDOFFS_TEST_DATABASE=sqlite $(PYTEST)
-	HANDOFFS_TEST_DATABASE=postgresql $(PYTEST) $(addprefix --ignore=,$(RUN_ONCE))
+	$(ON_SQLITE) $(addprefix --ignore=,$(POSTGRESQL))
+	$(ON_POSTGRESQL) $(POSTGRESQL) $(BOTH)
+
+test-all: .venv/has-test
+	$(ON_SQLITE)
+	$(ON_POSTGRESQL) $(addprefix --ignore=,$(NEVER_TWICE))
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

@@ -10,6 +10,8 @@ SWEEP_SECONDS = 1.0
 # Celery lets these override any configuration, and in this shell they may be the user's own application's.
 for variable in [name for name in os.environ if name.startswith("CELERY_")]:
     del os.environ[variable]
+# Django's checks would load every view, which takes a worker longer than all the rest of its start.
+os.environ["CELERY_SKIP_CHECKS"] = "1"
 
 # A write must not wait on a broker that is down or hangs: the sweep will find its job.
 _REDIS_OPTIONS = {"socket_connect_timeout": 1.0, "socket_timeout": 1.0, "max_retries": 0}

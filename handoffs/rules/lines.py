@@ -5,15 +5,15 @@ Who wrote a record, and what people decided about it, stand before its text. Not
 
 from collections.abc import Callable, Iterable
 
+from handoffs.rules import work_lines
 from handoffs.rules.actions import IN_FLIGHT, UNDER_WAY, standing_receipt, unsettled
 from handoffs.rules.comparison import value_of
-from handoffs.rules.delegations import Sending
 from handoffs.rules.dependencies import trouble
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.kinds import DOUBTFUL, REQUIREMENTS, Basis, Kind, Relation, Status, ref_order
+from handoffs.rules.line_parts import AGENT_TEXT_LIMIT, LabelsAndDetails, cut, detail, minute, named
 from handoffs.rules.visible import one_line
 
-AGENT_TEXT_LIMIT = 400
 _MOST_REFS = 12
 _ACTION_STATES: dict[str, str] = {
     Status.AWAITING_APPROVAL: "awaiting approval, not allowed yet",
@@ -22,15 +22,6 @@ _ACTION_STATES: dict[str, str] = {
     Status.UNKNOWN: "outcome unknown, check before any retry",
     Status.CONFIRMED: "done",
 }
-_SENDING: dict[str, str] = {
-    # Alike, so that the sending makes no handoff stale.
-    Sending.WAITING: "Handoffs sends it",
-    Sending.SENT: "Handoffs sends it",
-    Sending.UNKNOWN: "nobody knows whether the delegate has it",
-    Sending.INPUT_REQUIRED: "the delegate waits for a person's answer",
-}
-
-LabelsAndDetails = tuple[list[str], list[str]]
 
 
 def line_of(fact: Fact, brief: Brief) -> str:
@@ -56,7 +47,7 @@ def _wording(fact: Fact) -> list[str]:
     if fact.kind == Kind.SNAPSHOT:
         # A run takes up an earlier run's thinking only through a recovery.
         return []
-    return [fact.text if fact.person or fact.kind == Kind.ASK else _cut(fact, fact.text)]
+    return [fact.text if fact.person or fact.kind == Kind.ASK else cut(fact, fact.text)]
 
 
 def permission_text(verb: str, effect: str) -> str:
@@ -80,7 +71,7 @@ def _requirement_line(fact: Fact) -> str:
 def _assemble(fact: Fact, labels: list[str], parts: list[str]) -> str:
     label = f" [{'; '.join(labels)}]" if labels else ""
     paths = ", ".join(fact.paths)
-    scope = f" (paths: {paths if fact.kind in REQUIREMENTS else _detail(fact, paths)})" if paths else ""
+    scope = f" (paths: {paths if fact.kind in REQUIREMENTS else detail(fact, paths)})" if paths else ""
     return one_line(f"{fact.ref}{label} {' | '.join(parts)}{scope}")
 
 
@@ -88,18 +79,6 @@ def _author(fact: Fact) -> str:
     if fact.fields.get("raised") and not fact.person:
         return "by Handoffs"
     return f"by {fact.person}" if fact.person else "imported" if fact.imported else "agent"
-
-
-def _cut(fact: Fact, text: str) -> str:
-    return text if len(text) <= AGENT_TEXT_LIMIT else f"{text[:AGENT_TEXT_LIMIT]}... [cut: handoffs show {fact.ref}]"
-
-
-def _detail(fact: Fact, text: str) -> str:
-    return text if fact.person and not fact.fields.get("agent_details") else _cut(fact, text)
-
-
-def _named(fact: Fact, **names: str) -> list[str]:
-    return [f"{name}: {_detail(fact, fact.fields[key])}" for key, name in names.items() if fact.fields.get(key)]
 
 
 def _cite(refs: Iterable[str], brief: Brief) -> str:
@@ -123,14 +102,10 @@ def _links(fact: Fact, brief: Brief, **names: str) -> list[str]:
     return [f"{name} {_cite(fact.links[key], brief)}" for key, name in names.items() if fact.links.get(key)]
 
 
-def _minute(moment: str) -> str:
-    return f"{moment[:16].replace('T', ' ')} UTC"
-
-
 def _plain(fact: Fact, brief: Brief) -> LabelsAndDetails:
     if revised := fact.fields.get("revised_above"):
         return [f"new {revised} of the task that delegated this one"], []
-    return ["standing rule"] if fact.fields.get("standing") else [], _named(fact, why="Why")
+    return ["standing rule"] if fact.fields.get("standing") else [], named(fact, why="Why")
 
 
 def _observation(fact: Fact, brief: Brief) -> LabelsAndDetails:
@@ -147,7 +122,7 @@ def _doubt(fact: Fact) -> list[str]:
 
 def _quotation(fact: Fact) -> list[str]:
     place = {"found_at": "At"} if fact.fields.get("found_at") else {"locator": "At"}
-    return _named(fact, quote="Quote", **place)
+    return named(fact, quote="Quote", **place)
 
 
 def _claim(fact: Fact, brief: Brief) -> LabelsAndDetails:
@@ -159,7 +134,7 @@ def _claim(fact: Fact, brief: Brief) -> LabelsAndDetails:
     cell = ", ".join(fields[name] for name in ("subject", "field") if fields.get(name))
     if (value := value_of(fact)) is not None:
         cell = f"{cell} = {value}".removeprefix(" = ")
-    return labels, [*([_detail(fact, cell)] if cell else []), *_quotation(fact), *_named(fact, attested="How")]
+    return labels, [*([detail(fact, cell)] if cell else []), *_quotation(fact), *named(fact, attested="How")]
 
 
 def _source(fact: Fact, brief: Brief) -> LabelsAndDetails:
@@ -176,15 +151,15 @@ def _result(fact: Fact, brief: Brief) -> LabelsAndDetails:
     labels = [standing, f"made for revision {fact.fields['revision']}"]
     if accepter := fact.fields.get("accepted_by"):
         labels.append(f"accepted by {accepter}")
-    return labels, _named(fact, selects="Selects")
+    return labels, named(fact, selects="Selects")
 
 
 def _action(fact: Fact, brief: Brief) -> LabelsAndDetails:
     fields = fact.fields
     labels = [_ACTION_STATES.get(fact.status, _status(fact))]
-    details = [_detail(fact, " ".join(filter(None, [fields["verb"], fields.get("target")]))), *_named(fact, key="Key")]
+    details = [detail(fact, " ".join(filter(None, [fields["verb"], fields.get("target")]))), *named(fact, key="Key")]
     if fact.status in IN_FLIGHT:
-        labels.append(f"issued {_minute(fields['issued_at'])}")
+        labels.append(f"issued {minute(fields['issued_at'])}")
     if fact.status in UNDER_WAY and fields.get("command") not in (None, fact.text):
         details.append(f"Command: {fields['command']}")
     if unsettled(fact) and fields.get("check"):
@@ -195,64 +170,8 @@ def _action(fact: Fact, brief: Brief) -> LabelsAndDetails:
         receipt = standing_receipt(fields)
         if receipt["by_person"]:
             labels.append(f"settled by {receipt['by']}")
-        details.append(f"Receipt: {_cut(fact, receipt['text'])}")
+        details.append(f"Receipt: {cut(fact, receipt['text'])}")
     return labels, details
-
-
-def _delegation(fact: Fact, brief: Brief) -> LabelsAndDetails:
-    fields = fact.fields
-    if fact.status == Status.OPEN:
-        labels = ["open, do not send it again", f"due {_minute(fields['deadline'])}"]
-    else:
-        outcome = "failed: no answer by its deadline" if fact.status == Status.EXPIRED else fact.status
-        labels = [outcome, f"write down what follows, then handoffs close {fact.ref}"]
-    if (sending := fields.get("sending")) and (fact.status == Status.OPEN or sending == Sending.UNKNOWN):
-        labels.append(_SENDING[sending])
-    if taken := fields.get("actions_taken"):
-        labels.append(f"it took {taken} action{'' if taken == 1 else 's'} all the same, not to be repeated")
-    if unsourced := fields.get("unsourced"):
-        labels.append(f"no source for {unsourced} of its values")
-    if fields.get("not_told"):
-        labels.append(f"the delegate has not been told of later terms: handoffs show {fact.ref}")
-    if fields["revision"] != brief.revision:
-        labels.append(f"asked at revision {fields['revision']}")
-    if fields.get("late"):
-        labels.append(f"a late result is kept: handoffs show {fact.ref}")
-    return [*labels, f"task {fields['task']}"], _named(fact, to="To", summary="Result")
-
-
-def _ask(fact: Fact, brief: Brief) -> LabelsAndDetails:
-    fields = fact.fields
-    labels = [f"due {_minute(fields['deadline'])}", "answer with handoffs complete"]
-    if name := fields.get("type"):
-        labels.append(f"the result's form: handoffs type {name} --version {fields['type_version']}")
-    if fields.get("cut"):
-        labels.append(f"cut: handoffs show {fact.ref}")
-    return labels, []
-
-
-def _completion(fact: Fact, brief: Brief) -> LabelsAndDetails:
-    return [f"{'late ' if fact.fields.get('late') else ''}completion, {fact.fields['outcome']}"], []
-
-
-def _snapshot(fact: Fact, brief: Brief) -> LabelsAndDetails:
-    labels, clock = ["snapshot"], f"clock of {fact.fields.get('max_steps')} steps"
-    if fact.status == Status.OPEN:
-        labels.append(f"its {clock} is running, until handoffs release {fact.ref}")
-    elif fact.status == Status.EXPIRED:
-        labels.append(f"its {clock} ran out: no action until a person releases it or approves a recovery")
-    guarded = _named(fact, action="Or until this action is confirmed") if fact.status == Status.OPEN else []
-    return labels, [f"To read it: handoffs show {fact.ref}", *guarded]
-
-
-def _recovery(fact: Fact, brief: Brief) -> LabelsAndDetails:
-    fields = fact.fields
-    labels = [f"recovery from the snapshot {fields['snapshot']}", "today's requirements and all actions stand"]
-    if count := fields["set_aside"]:
-        labels.append(f"{count} later record{' is' if count == 1 else 's are'} set aside")
-    if brief.whole_snapshots and fields.get("memory"):
-        return labels, [f"The snapshot, in the agent's words: {fields['memory']}"]
-    return labels, [f"Read the snapshot first: handoffs show {fields['snapshot']}"]
 
 
 def _request(fact: Fact, brief: Brief) -> LabelsAndDetails:
@@ -294,10 +213,10 @@ def _question(fact: Fact, brief: Brief) -> LabelsAndDetails:
     if fact.status == Status.ANSWERED:
         return [f'answered by {fields["answered_by"]}: "{fields["answer"]}"'], []
     if fact.status == Status.DEFAULTED:
-        return ["nobody answered; the default is not an answer and grants nothing"], _named(fact, default="Default")
+        return ["nobody answered; the default is not an answer and grants nothing"], named(fact, default="Default")
     if fact.status == Status.EXPIRED:
         return ["nobody answered in time; silence is not consent"], []
-    return [f"open until {_minute(fields['deadline'])}"], _named(fact, recommendation="Recommended", default="Default")
+    return [f"open until {minute(fields['deadline'])}"], named(fact, recommendation="Recommended", default="Default")
 
 
 def _work(fact: Fact, brief: Brief) -> LabelsAndDetails:
@@ -309,11 +228,11 @@ def _work(fact: Fact, brief: Brief) -> LabelsAndDetails:
     holder = fact.fields.get("held_by", "")
     details = []
     if step := fact.fields.get("last_step"):
-        details.append(f"Last step: {step if reporter else _cut(fact, step)}")
+        details.append(f"Last step: {step if reporter else cut(fact, step)}")
         if reporter != fact.person:
             labels.append(f"progress by {reporter or 'agent'}")
     if wait := fact.fields.get("waiting_on"):
-        details.append(f"Waiting on: {wait if holder else _cut(fact, wait)}")
+        details.append(f"Waiting on: {wait if holder else cut(fact, wait)}")
         if holder != fact.person:
             labels.append(f"held by {holder or 'agent'}")
     return labels, details
@@ -321,16 +240,12 @@ def _work(fact: Fact, brief: Brief) -> LabelsAndDetails:
 
 def _file(fact: Fact, brief: Brief) -> LabelsAndDetails:
     labels = ["file, changed since it was recorded" if fact.status == Status.CHANGED else "file"]
-    return labels, [] if fact.text == fact.fields["path"] else _named(fact, path="Path")
+    return labels, [] if fact.text == fact.fields["path"] else named(fact, path="Path")
 
 
 _PARTS: dict[str, Callable[[Fact, Brief], LabelsAndDetails]] = {
     Kind.ACTION: _action,
-    Kind.DELEGATION: _delegation,
-    Kind.ASK: _ask,
-    Kind.COMPLETION: _completion,
-    Kind.SNAPSHOT: _snapshot,
-    Kind.RECOVERY: _recovery,
+    **work_lines.PARTS,
     Kind.REQUEST: _request,
     Kind.RESULT: _result,
     Kind.SOURCE: _source,

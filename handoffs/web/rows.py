@@ -11,7 +11,8 @@ from handoffs.reads.actors import SERVER
 from handoffs.rules import values
 from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import REQUIREMENTS, Kind, Relation, Status, kind_name
-from handoffs.rules.lines import AGENT_TEXT_LIMIT, permission_text
+from handoffs.rules.line_parts import AGENT_TEXT_LIMIT
+from handoffs.rules.lines import permission_text
 from handoffs.rules.sections import Entry, Section
 from handoffs.web import action_acts, buyer_acts, record_acts, record_links, task_acts
 from handoffs.web.act import Act

@@ -12,7 +12,7 @@ from handoffs.rules import access
 from handoffs.rules.chain import fingerprint
 from handoffs.rules.delegations import OUTDATED, as_text, dotted, has_place
 from handoffs.rules.kinds import Kind, Status
-from handoffs.rules.lines import AGENT_TEXT_LIMIT
+from handoffs.rules.line_parts import AGENT_TEXT_LIMIT
 from handoffs.rules.record_types import result_faults
 from handoffs.rules.refusals import Invalid, RecordedRefusal, Refusal
 from handoffs.rules.states import HandoffStatus, TaskState

@@ -4,7 +4,7 @@ from handoffs.models import LaterMemory
 from handoffs.reads import snapshots
 from handoffs.rules import access
 from handoffs.rules.kinds import Kind, Status
-from handoffs.rules.lines import AGENT_TEXT_LIMIT
+from handoffs.rules.line_parts import AGENT_TEXT_LIMIT
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.snapshots import drift
 from handoffs.writes import clocks, rows
