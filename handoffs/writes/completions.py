@@ -107,8 +107,8 @@ def _normal(value: object) -> object:
 
 def _after_the_end(change: Change, given: Completion) -> Reply:
     earlier = list(records.live_of(change.task, Kind.COMPLETION))
-    same = next((record for record in earlier if record.slot == _identity(given)), None)
-    ended = change.above()[-1].task.records.defer("output").get(ref=change.task.delegation).fields
+    identity, ended = _identity(given), endings.delegation_of(change).fields
+    same = next((record for record in earlier if record.slot == identity), None)
     if same and same.ref == ended.get("completion"):
         return Reply(200, {"status": given.outcome})
     if change.task.state == TaskState.DONE:

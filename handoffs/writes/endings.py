@@ -27,7 +27,7 @@ def stop(change: Change, reason: str) -> None:
 
 def end(child: Change, status: str, problem: str = "", *, reason: str = "", **fields: Any) -> None:
     """Ends an open delegation, for good. `problem` is in the server's words, and the parent's run reads it."""
-    _end(child, _delegation_of(child), status, problem, reason, **fields)
+    _end(child, delegation_of(child), status, problem, reason, **fields)
 
 
 def expire(child: Change, delegation: Record) -> None:
@@ -51,7 +51,7 @@ def _end(child: Change, delegation: Record, status: str, problem: str = "", reas
 
 def note(child: Change, **fields: Any) -> None:
     """Sets fields of the delegation in the parent."""
-    delegation = _delegation_of(child)
+    delegation = delegation_of(child)
     if delegation.fields | fields != delegation.fields:
         parent = child.above()[-1]
         news = set(parent.news)
@@ -81,5 +81,5 @@ def take_stock(change: Change) -> None:
         change.task.decision_waits = not live.filter(status=Status.OPEN).exists() and live.exists()
 
 
-def _delegation_of(child: Change) -> Record:
+def delegation_of(child: Change) -> Record:
     return child.above()[-1].task.records.defer("output").get(ref=child.task.delegation)
