@@ -276,6 +276,8 @@ class Run(State):
     reason: str
     stopped: bool
     cut_off: bool
+    check: dict[str, str] | None = None
+    spent: list[str] = []
 
 
 class Go(Shape):

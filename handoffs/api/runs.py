@@ -13,7 +13,7 @@ from handoffs.reads import runs as reading
 from handoffs.rules.refusals import Refusal
 from handoffs.rules.times import stamp
 from handoffs.writes import presence, runs, steps
-from handoffs.writes.schemas.runs import RunEnd, RunStart, Steps
+from handoffs.writes.schemas.runs import RunEnd, RunLeave, RunStart, Steps
 
 router = Router(tags=["runs"])
 
@@ -53,12 +53,21 @@ def list_runs(request: Request, task: str, page: Query[Page], unended: bool = Fa
 
 @router.get("/tasks/{task}/runs/{run}", response=gives(replies.Run))
 def get_run(request: Request, task: str, run: str) -> HttpResponse:
-    return respond(request, _run(reading.one_of(reading.with_handoffs(read_task(request, task)), run)))
+    """With what a hook must know before a tool call: the agreed `check`, and the units of budget `spent`."""
+    found = read_task(request, task)
+    terms = {"check": found.agreed_check or None, "spent": found.exhausted}
+    return respond(request, _run(reading.one_of(reading.with_handoffs(found), run)) | terms)
 
 
 @router.post("/tasks/{task}/runs/{run}/end", response=gives(replies.State))
 def end_run(request: Request, task: str, run: str, body: RunEnd = RunEnd()) -> HttpResponse:
     return answer(request, runs.end(caller(request), task, run, body))
+
+
+@router.post("/tasks/{task}/runs/{run}/pause", response=gives(replies.State))
+def pause_run(request: Request, task: str, run: str, body: RunLeave = RunLeave()) -> HttpResponse:
+    """Makes it idle: a handoff is prepared, and another run may take its place. Its next call revives it."""
+    return answer(request, runs.pause(caller(request), task, run, body))
 
 
 @router.post("/tasks/{task}/steps", response=gives(replies.Go, 201))

@@ -15,6 +15,7 @@ _NOT_ADDED = {
     "source": "a document is not added. Use `handoffs upload FILE`",
     "document": "a document is not added. Use `handoffs upload FILE`",
     "request": "a request is not added. A person sends one with `handoffs message TEXT`",
+    "prompt": "a prompt is not added. The hooks keep what a person types",
     "action": "an action is not added. Use `handoffs act VERB --key KEY -- CMD`",
     "delegation": "a delegation is not added. Use `handoffs delegate TO TEXT --deadline WHEN`",
     "ask": "an ask is not added. It goes with `handoffs delegate --ask JSON`",
@@ -46,6 +47,7 @@ _TEXTS = {
 }
 _REFS = {
     "depends_on": "the records that it rests on",
+    "covers": "the prompts that it takes care of",
     "supported_by": "hypothesis: the evidence for it",
     "contradicted_by": "hypothesis: the evidence against it",
     "separates": "next-check: the hypotheses that it tells apart",

@@ -461,6 +461,12 @@ class Migration(migrations.Migration):
                 ("told_seq", models.PositiveIntegerField(help_text="The last event that its notices have covered.")),
                 ("started_at", models.DateTimeField()),
                 ("last_call_at", models.DateTimeField()),
+                (
+                    "paused",
+                    models.BooleanField(
+                        default=False, help_text="Its program has exited, so it is idle before its time."
+                    ),
+                ),
                 ("ended_at", models.DateTimeField(null=True)),
                 ("end_reason", models.TextField(blank=True)),
                 (

@@ -20,6 +20,7 @@ class Run(models.Model):
     told_seq = models.PositiveIntegerField(help_text="The last event that its notices have covered.")
     started_at = models.DateTimeField()
     last_call_at = models.DateTimeField()
+    paused = models.BooleanField(default=False, help_text="Its program has exited, so it is idle before its time.")
     ended_at = models.DateTimeField(null=True)
     end_reason = models.TextField(blank=True)
     workspace = models.ForeignKey(Workspace, models.PROTECT, null=True, related_name="+", help_text="As it ended.")
@@ -37,7 +38,7 @@ class Run(models.Model):
     def state_at(self, now: datetime) -> RunState:
         if self.ended_at:
             return RunState.ENDED
-        return RunState.IDLE if now > self.last_call_at + self.lease else RunState.LIVE
+        return RunState.IDLE if self.paused or now > self.last_call_at + self.lease else RunState.LIVE
 
 
 class Step(models.Model):

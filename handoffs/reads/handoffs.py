@@ -1,6 +1,6 @@
 from django.db.models import Max, Q, QuerySet
 
-from handoffs.models import Handoff, Task
+from handoffs.models import Handoff, Run, Task
 from handoffs.rules.findings import identities
 from handoffs.rules.policy import Policy, Precedent
 from handoffs.rules.refusals import Refusal
@@ -58,3 +58,9 @@ def precedent(task: Task, role: str, needs_person: bool) -> Precedent:
         last_findings=last.findings if last else (),
         accepted=accepted,
     )
+
+
+def run_that_overtook(handoff: Handoff) -> Run | None:
+    """The run that made a call after this was frozen: it was only idle, or its request was blocked."""
+    run = handoff.task.runs.filter(role=handoff.role).order_by("-number").first()
+    return run if run and run.last_call_at > handoff.created_at else None

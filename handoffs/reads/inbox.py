@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import Case, Count, Exists, F, OuterRef, QuerySet, Subquery, When
 
 from handoffs.models import Handoff, Record, Run, Task, Token
 from handoffs.reads.actions import waiting_for_people
@@ -139,9 +139,8 @@ def _handoffs(projects: list[int], status: HandoffStatus) -> QuerySet[Handoff]:
 
 def _unended(projects: list[int]) -> QuerySet[Any]:
     runs = Run.objects.filter(task__project_id__in=projects, ended_at=None)
-    return (
-        runs.annotate(lease_ends=F("last_call_at") + F("lease")).select_related("task__project").order_by("started_at")
-    )
+    lease_ends = Case(When(paused=True, then="last_call_at"), default=F("last_call_at") + F("lease"))
+    return runs.annotate(lease_ends=lease_ends).select_related("task__project").order_by("started_at")
 
 
 def _has_pending(task: OuterRef) -> Exists:

@@ -31,7 +31,7 @@ _RECORD_COLUMNS = tuple(
     field.attname for field in Record._meta.fields if field.name not in ("id", "task", "run", "live")
 )
 # What a run's calls change without an event.
-_RUN_COUNTERS = ("step_count", "told_seq", "last_call_at")
+_RUN_COUNTERS = ("step_count", "told_seq", "last_call_at", "paused")
 
 
 def record_content(record: Record, columns: Iterable[str] = _RECORD_COLUMNS) -> dict[str, Any]:

@@ -11,7 +11,16 @@ T = TypeVar("T")
 RESTS_ON = (Relation.DEPENDS_ON, Relation.CITES, Relation.NEEDS)
 # Putting these away says nothing against what was built on them.
 HARMLESS_TO_RETIRE = frozenset(
-    {Kind.WORK, Kind.NEXT_CHECK, Kind.QUESTION, Kind.REQUEST, Kind.DELEGATION, Kind.SNAPSHOT, Kind.RECOVERY}
+    {
+        Kind.WORK,
+        Kind.NEXT_CHECK,
+        Kind.QUESTION,
+        Kind.REQUEST,
+        Kind.PROMPT,
+        Kind.DELEGATION,
+        Kind.SNAPSHOT,
+        Kind.RECOVERY,
+    }
 )
 # These are flagged or reopened when something under them falls. Any other kind shows nothing, and passes it on.
 SELF_REPORTING = frozenset({Kind.CLAIM, Kind.WORK})

@@ -10,7 +10,7 @@ from handoffs.rules.comparison import compare
 from handoffs.rules.delegations import OUTDATED, STANDING, Sending
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.handover import Handover, count_by_kind
-from handoffs.rules.kinds import MISSING, Kind, Relation, Status, kind_name
+from handoffs.rules.kinds import MISSING, Kind, Relation, Status, kind_name, ref_order
 from handoffs.rules.tokens import MAX_BYTES
 from handoffs.rules.visible import hides_text, one_line
 
@@ -35,6 +35,7 @@ _MOST_SERIOUS_FIRST = (
     "no_next_check",
     "no_goal",
     "proposed_requirement",
+    "open_prompt",
     "defaulted_question",
     "file_changed",
     "expired_observation",
@@ -132,6 +133,10 @@ def _about_task(brief: Brief, handover: Handover, circumstances: Circumstances) 
     for fact in own:
         if fact.kind == Kind.SOURCE and fact.status in MISSING and fact.text not in cited:
             yield _finding("missing_source", fact.ref, f"{_quoted(fact)}: {fact.problem or 'It was withdrawn.'}")
+    if prompts := sorted((fact for fact in own if fact.kind == Kind.PROMPT), key=lambda fact: ref_order(fact.ref)):
+        # Under the latest one's ref, so that approving this warning does not approve it for later prompts.
+        more = f" and {len(prompts) - 1} more" if len(prompts) > 1 else ""
+        yield _finding("open_prompt", prompts[-1].ref, f"No record covers {_quoted(prompts[-1])}{more}.")
     if not any(fact.kind == Kind.GOAL for fact in own):
         yield _finding("no_goal", None, "The run would not know what it is working towards.")
     if not any(fact.suggested for fact in own):

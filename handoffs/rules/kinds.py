@@ -16,6 +16,7 @@ class Kind(StrEnum):
     RECOVERY = "recovery"
     SNAPSHOT = "snapshot"
     REQUEST = "request"
+    PROMPT = "prompt"
     QUESTION = "question"
     NEXT_CHECK = "next_check"
     WORK = "work"
@@ -85,12 +86,13 @@ REQUIREMENTS = frozenset({Kind.GOAL, Kind.CRITERION, Kind.CONSTRAINT, Kind.PERMI
 TERMS = REQUIREMENTS - {Kind.PERMISSION}
 # A guess, a plan or a wish proves nothing, so none can be cited for or against anything.
 NOT_EVIDENCE = frozenset(
-    {Kind.HYPOTHESIS, Kind.NEXT_CHECK, Kind.REQUEST, Kind.ASK, Kind.SNAPSHOT, Kind.RECOVERY, *REQUIREMENTS}
+    {Kind.HYPOTHESIS, Kind.NEXT_CHECK, Kind.REQUEST, Kind.PROMPT, Kind.ASK, Kind.SNAPSHOT, Kind.RECOVERY, *REQUIREMENTS}
 )
 # These have routes of their own, and stay as they were sent.
 SENT_APART = frozenset(
     {Kind.SOURCE, Kind.REQUEST, Kind.ACTION, Kind.DELEGATION, Kind.ASK, Kind.COMPLETION, Kind.SNAPSHOT, Kind.RECOVERY}
 )
+_BEGIN_OPEN = frozenset({Kind.WORK, Kind.QUESTION, Kind.HYPOTHESIS, Kind.REQUEST, Kind.PROMPT})
 RETIRED = frozenset({Status.SUPERSEDED, Status.CLOSED, Status.REJECTED})
 # Of a source, or of a claim that cites it.
 MISSING = frozenset({Status.WITHDRAWN, Status.MISSING_SOURCE})
@@ -108,6 +110,7 @@ PREFIXES: dict[str, str] = {
     Kind.SNAPSHOT: "Z",
     Kind.RECOVERY: "V",
     Kind.REQUEST: "U",
+    Kind.PROMPT: "Y",
     Kind.QUESTION: "Q",
     Kind.NEXT_CHECK: "N",
     Kind.WORK: "W",
@@ -146,7 +149,7 @@ def first_status(kind: str, waiting_on: str | None = None) -> Status:
         return Status.PROPOSED
     if kind == Kind.WORK and waiting_on:
         return Status.BLOCKED
-    return Status.OPEN if kind in (Kind.WORK, Kind.QUESTION, Kind.HYPOTHESIS, Kind.REQUEST) else Status.CURRENT
+    return Status.OPEN if kind in _BEGIN_OPEN else Status.CURRENT
 
 
 def ref_order(ref: str) -> tuple[str, int]:

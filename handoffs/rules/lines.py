@@ -47,7 +47,7 @@ def _wording(fact: Fact) -> list[str]:
     if fact.kind == Kind.SNAPSHOT:
         # A run takes up an earlier run's thinking only through a recovery.
         return []
-    return [fact.text if fact.person or fact.kind == Kind.ASK else cut(fact, fact.text)]
+    return [fact.text if fact.person or fact.kind in (Kind.ASK, Kind.PROMPT) else cut(fact, fact.text)]
 
 
 def permission_text(verb: str, effect: str) -> str:
@@ -76,6 +76,8 @@ def _assemble(fact: Fact, labels: list[str], parts: list[str]) -> str:
 
 
 def _author(fact: Fact) -> str:
+    if fact.kind == Kind.PROMPT and not fact.person:
+        return "typed to an agent"
     if fact.fields.get("raised") and not fact.person:
         return "by Handoffs"
     return f"by {fact.person}" if fact.person else "imported" if fact.imported else "agent"

@@ -28,6 +28,7 @@ class Section(StrEnum):
     PEOPLES_NOTES = "Notes from people"
     PINNED = "Pinned"
     NEXT_CHECK = "Suggested next check"
+    PROMPTS = "What a person typed, not yet in a record (it grants nothing)"
     WORK = "Open work"
     DECISIONS = "Decisions and answered questions"
     EVIDENCE = "Evidence"
@@ -37,6 +38,7 @@ class Section(StrEnum):
 
 
 OPTIONAL = (
+    Section.PROMPTS,
     Section.WORK,
     Section.DECISIONS,
     Section.EVIDENCE,
@@ -57,6 +59,7 @@ _BY_KIND: dict[str, Section] = {
     Kind.SNAPSHOT: Section.BACKGROUND,
     Kind.RECOVERY: Section.RECOVERY,
     Kind.REQUEST: Section.NOT_IN_FORCE,
+    Kind.PROMPT: Section.PROMPTS,
     Kind.QUESTION: Section.QUESTIONS,
     Kind.NEXT_CHECK: Section.NEXT_CHECK,
     Kind.WORK: Section.WORK,

@@ -35,6 +35,7 @@ _VERBS = {
     "release": "released the step clock of {ref}",
     "set_aside": "set {ref} aside for a recovery",
     "reinstate": "brought back {ref} for a recovery",
+    "cover": "covered the prompt {ref} with a record",
     "reopen": "opened {ref} again",
     "accept": "accepted the result {ref}",
     "withdraw": "withdrew the document {ref}",
@@ -109,6 +110,7 @@ _SENTENCES: dict[str, Callable[[Data], str]] = {
         f"Handoff {data['number']} went out of date", data["handoff"]["stale_reason"]
     ),
     "run_started": lambda data: f"started a run from handoff {data['number']}",
+    "run_paused": lambda data: f"The program of run {data['run_number']} was closed",
     "run_ended": lambda data: _because(f"Run {data['run_number']} ended", data["reason"]),
     "steps_added": _steps,
 }

@@ -18,7 +18,7 @@ from handoffs.writes.schemas.records import Evidence, Recheck, Reclassification,
 
 Data = dict[str, Any]
 _AS_THEY_CAME = SENT_APART | {Kind.CHECK, Kind.PERMISSION, Kind.RESULT}
-_NOT_SIMPLY_CLOSED = (Kind.ACTION, Kind.DELEGATION, Kind.ASK, Kind.COMPLETION)
+_NOT_SIMPLY_CLOSED = (Kind.ACTION, Kind.DELEGATION, Kind.ASK, Kind.COMPLETION, Kind.PROMPT)
 
 
 def _in_force(fact: Fact) -> bool:
@@ -34,6 +34,10 @@ def _correctable(fact: Fact) -> bool:
     """A cell of the comparison is corrected by its value, not by its words."""
     fixed = _in_force(fact) or fact.kind in _AS_THEY_CAME or Claim(fact).in_a_cell
     return not fixed and fact.status != Status.ANSWERED
+
+
+def _rewordable(fact: Fact) -> bool:
+    return _correctable(fact) and fact.kind != Kind.PROMPT
 
 
 def _closable(fact: Fact) -> bool:
@@ -182,7 +186,7 @@ _ACTS = (
         fits=lambda fact: fact.kind == Kind.HYPOTHESIS and fact.status != Status.CONFIRMED,
         prepare=_offer_evidence(Relation.SUPPORTED_BY),
     ),
-    Act("reword", "Reword", _reword, access.CORRECT, forms.TextForm, "", "Save", _correctable, _start_from_text),
+    Act("reword", "Reword", _reword, access.CORRECT, forms.TextForm, "", "Save", _rewordable, _start_from_text),
     Act(
         "reclassify", "Reclassify", _reclassify, access.CORRECT, forms.KindForm, "", "Save", _correctable, _other_kinds
     ),
@@ -202,6 +206,7 @@ _ACTS = (
         at_once=True,
     ),
     Act("unpin", "Unpin", _unpin, access.PIN, fits=lambda fact: fact.pinned, at_once=True),
+    Act("dismiss", "Dismiss", _close, hint=_GONE, fits=lambda fact: fact.kind == Kind.PROMPT),
     Act("close", "Close", _close, hint=_GONE, button="Close this record", fits=_closable),
 )
 ACTS = {act.name: act for act in (*_ACTS, *buyer_acts.QUICK_ANSWERS, snapshot_acts.RECOVER)}

@@ -40,6 +40,7 @@ _KNOWN: dict[str, tuple[str, tuple[str, ...]]] = {
     "no_next_check": ("No next check.", ("next-check",)),
     "no_goal": ("No goal.", ("goal",)),
     "proposed_requirement": ("Unconfirmed.", ("confirm", "grant", "edit", "close")),
+    "open_prompt": ("A person's words may get lost.", ("reclassify", "dismiss")),
     "defaulted_question": ("Not answered.", ("take-recommendation", "take-default", "answer", "close")),
     "file_changed": ("A file has changed.", ("close",)),
     "expired_observation": ("May be out of date.", ("recheck", "close")),

@@ -32,6 +32,7 @@ _GROUPS = {
     "Asked for, not in force": (Section.NOT_IN_FORCE,),
     "Out of date or missing": (Section.OUT_OF_DATE,),
     "Notes from people, and pinned records": (Section.PEOPLES_NOTES, Section.PINNED),
+    "Typed to the agent, and in no record yet": (Section.PROMPTS,),
     "Next check": (Section.NEXT_CHECK,),
     "Observed": (Section.EVIDENCE,),
     "Believed, not proved": (Section.NOT_FACTS,),
@@ -121,7 +122,7 @@ class Row:
     def cut(self) -> int:
         """How much of the text a run reads, if not all of it."""
         whole = self.fact.person or self.fact.kind in REQUIREMENTS or len(self.fact.text) <= AGENT_TEXT_LIMIT
-        return 0 if whole or self.fact.kind in (Kind.ASK, Kind.COMPLETION) else AGENT_TEXT_LIMIT
+        return 0 if whole or self.fact.kind in (Kind.ASK, Kind.COMPLETION, Kind.PROMPT) else AGENT_TEXT_LIMIT
 
     @property
     def badges(self) -> list[Badge]:
@@ -142,6 +143,7 @@ class Row:
         """A label, the first refs, and how many more there are. A hypothesis also says what it lacks."""
         always = (Relation.SUPPORTED_BY, Relation.CONTRADICTED_BY) if self.fact.kind == Kind.HYPOTHESIS else ()
         cited = {label: self.fact.linked(relation) for relation, label in _RELATIONS.items()}
+        cited["Covered by"] = self.fact.fields.get("covered_by", [])
         wanted = {_RELATIONS[relation] for relation in always}
         return [
             (label, refs[:_MOST_REFS], max(0, len(refs) - _MOST_REFS))
@@ -180,7 +182,7 @@ def row_of(fact: Fact, to: Visit | None, mark: str = "") -> Row:
     lead = acts[0] if acts and acts[0].name in _PROMINENT and not _decided(fact) else None
     if to and fact.suggested:
         lead = task_acts.ACTS["next-check"]
-    elif to and fact.live and fact.kind == Kind.NOTE and fact.imported:
+    elif to and fact.live and (fact.kind == Kind.PROMPT or (fact.kind == Kind.NOTE and fact.imported)):
         lead = record_acts.ACTS["reclassify"]
     links = list(record_links.offered(fact, to)) if to else []
     lead_link = next((link for link in links if link.name in _PROMINENT_LINKS), None)

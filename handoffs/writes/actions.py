@@ -22,7 +22,9 @@ def request(change: Change, asked: ActionRequest) -> Reply:
     due_at = parse_time(asked.timeout, change.now)
     if due_at <= change.now:
         raise Invalid({"timeout": "Give a time that is still to come, such as 10m."})
-    known = task.records.filter(slot=slot_of(Kind.ACTION, asked.key)).first()
+    known = task.records.filter(slot=slot_of(Kind.ACTION, asked.key)).last()
+    if asked.again and known and known.status == Status.CONFIRMED:
+        known = None
     if known and not _is_the_same(known, asked):
         detail = f"This key names {known.ref}, with another verb, target, text or command. "
         detail += (
@@ -73,7 +75,7 @@ def _whose(change: Change, action: Record) -> dict[str, str]:
 
 def _done_elsewhere(change: Change, asked: ActionRequest) -> Record | None:
     """Under the same key, in another task of the tree. Siblings may share a key for different verbs or targets."""
-    if trees.stands_alone(change.task):
+    if asked.again or trees.stands_alone(change.task):
         return None
     for done in actions.in_tree(change.task).filter(slot=slot_of(Kind.ACTION, asked.key), status=Status.CONFIRMED):
         if _is_the_same(done, asked):
@@ -115,7 +117,7 @@ def _save(
     **columns: Any,
 ) -> Record:
     if known is None:
-        given = asked.model_dump(exclude={"text"}) | (fields or {})
+        given = asked.model_dump(exclude={"text", "again"}) | (fields or {})
         slot = slot_of(Kind.ACTION, asked.key)
         known = rows.new_record(change, Kind.ACTION, asked.text, status, fields=given, slot=slot, **columns)
         rows.insert(change, [known], [])

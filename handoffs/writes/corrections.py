@@ -20,6 +20,8 @@ _ENDORSEMENTS = ("accepted_by", "accepted_at", "confirmed_by")
 def reword(change: Change, ref: str, given: Wording) -> Reply:
     """The same record in other words: it keeps its status, its evidence and whatever cites it."""
     old = _correctable(change, ref)
+    if old.kind == Kind.PROMPT:
+        raise Refusal("wrong_state", f"{old.ref} stays in the words in which it was typed. Reclassify it first.")
     if old.status == Status.ANSWERED:
         raise Refusal("wrong_state", f"{old.ref} was answered as it is worded. Close it, and ask a new question.")
     kept = {column: getattr(old, column) for column in ("fields", "paths", "roles", "due_at", "pinned", "slot")}

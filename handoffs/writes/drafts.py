@@ -17,10 +17,11 @@ from handoffs.rules.kinds import (
     kind_name,
     slot_of,
 )
+from handoffs.rules.prompts import asks_nothing
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.rules.times import parse_time, stamp
 from handoffs.rules.visible import without_colour
-from handoffs.writes import attempts, claims, rows
+from handoffs.writes import attempts, claims, prompts, rows
 from handoffs.writes.change import Change
 from handoffs.writes.schemas.records import Check, Claim, Draft, File, Observation, Question
 
@@ -50,6 +51,8 @@ def save(
     rows.insert(change, batch.created, batch.links)
     for old, new in batch.replaced.values():
         rows.supersede(change, old, new)
+    for prompt, record in batch.covered:
+        prompts.cover(change, prompt, record)
     for draft, record in zip(drafts, batch.created, strict=True):
         if isinstance(draft, Check):
             attempts.note(change, draft, record)
@@ -101,6 +104,9 @@ def require_retirable(record: Record, *, by_person: bool, successor: str = "") -
         raise Refusal("forbidden", f"{record.ref} is a snapshot. Nothing replaces it, and only a person can close it.")
     if record.kind == Kind.SOURCE and record.status != Status.WITHDRAWN:
         raise Refusal("wrong_state", f"{record.ref} is a document. Upload a new version of it, or withdraw it.")
+    if record.kind == Kind.PROMPT and not by_person:
+        detail = f"A person typed {record.ref}. Write a record that takes care of it, with `--covers {record.ref}`."
+        raise Refusal("forbidden", detail)
     rows.require_own(record, by_person=by_person)
     if not by_person and record.kind == Kind.QUESTION and record.task.remote:
         raise Refusal("forbidden", f"An endpoint waits for a person to answer {record.ref}.")
@@ -118,6 +124,7 @@ class _Batch:
         self.created: list[Record] = []
         self.links: list[Link] = []
         self.replaced: dict[str, tuple[Record, Record]] = {}
+        self.covered: list[tuple[Record, Record]] = []
         self.examiner = claims.Examiner(change)
         stored = change.task.records.defer("output")
         self.known = records.by_ref(stored, (ref for draft in drafts for ref in _refs_named(draft)))
@@ -136,6 +143,8 @@ class _Batch:
                 raise Invalid({f"{place}hypothesis": f"This task has no hypothesis {draft.hypothesis}."})
             bearing = Relation.CONTRADICTED_BY if draft.exit_code else Relation.SUPPORTED_BY
             self.links.append(Link(record=tried, relation=bearing, target=record))
+        for ref in dict.fromkeys(draft.covers):
+            self.covered.append((prompts.named(self.known, ref, f"{place}covers"), record))
         if draft.supersedes:
             self._replace(self._named_for_replacement(draft.supersedes, f"{place}supersedes", draft.kind), record)
         if record.slot and record.status not in _NEVER_DISPLACED:
@@ -174,6 +183,8 @@ class _Batch:
         elif isinstance(draft, Check):
             record.output = draft.output
             fields["last_line"] = _last_line(draft.output)
+        elif draft.kind == Kind.PROMPT and asks_nothing(draft.text):
+            record.status, record.live = Status.CLOSED, False
         elif fields.get("waiting_on") and self.as_person:
             fields["held_by"] = change.actor.name
         return record
@@ -204,7 +215,7 @@ class _Batch:
 
 def _refs_named(draft: Draft) -> list[str]:
     single = [draft.supersedes, draft.hypothesis if isinstance(draft, Check) else None]
-    return [*(ref for _, ref in draft.links()), *filter(None, single)]
+    return [*(ref for _, ref in draft.links()), *draft.covers, *filter(None, single)]
 
 
 def _slot(draft: Draft) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from handoffs.models import Handoff, Task, Workspace
+from handoffs.models import Handoff, Run, Task, Workspace
 from handoffs.reads import handoffs
 from handoffs.reads.handover import present_under_lock
 from handoffs.reads.ledger import handoff_seal, run_seal
@@ -26,10 +26,20 @@ class Occasion:
 
 def occasion_after(last: Handoff | None) -> Occasion:
     """For a handoff that nobody asked for: what the one before it, or the run from that one, left behind."""
-    if last and last.status == HandoffStatus.STARTED:
-        run = last.run
-        return Occasion(run.end_reason if run.ended_at else f"{run} did not sign off.", workspace=run.workspace)
-    return Occasion(last.reason, last.requested_by, last.workspace) if last else Occasion()
+    if last is None:
+        return Occasion()
+    run = last.run if last.status == HandoffStatus.STARTED else handoffs.run_that_overtook(last)
+    if run is None:
+        return Occasion(last.reason, last.requested_by, last.workspace)
+    unended = f"The program of {str(run).lower()} was closed." if run.paused else f"{run} did not sign off."
+    return Occasion(run.end_reason if run.ended_at else unended, workspace=run.workspace)
+
+
+def withdraw_overtaken(change: Change, run: Run) -> None:
+    """One that was frozen while the run was idle lacks what the run did on coming back."""
+    handoff = handoffs.open_handoffs(change.task).filter(role=run.role).first()
+    if handoff and handoff.digest != present_under_lock(change.task, run.role, change.now).handover.digest:
+        mark_stale(change, handoff, f"{run} went on after it was made.")
 
 
 def freeze(change: Change, role: str, occasion: Occasion | None = None, *, for_person: bool = False) -> Handoff:

@@ -91,8 +91,10 @@ def _calls_for_another(change: Change, role: str, last: Handoff | None) -> bool:
         # With no text to read there can be no repair run, so it goes back to a person.
         return not present_under_lock(task, role, change.now).handover.fits
     if last.status != HandoffStatus.STARTED:
-        return last.status == HandoffStatus.STALE
-    if last.run.ended_at is None:
+        # An idle run that has come back would outdate each new version at once.
+        came_back = not last.requested_by and runs.at_work(task, role, change.now)
+        return last.status == HandoffStatus.STALE and not came_back
+    if last.run.ended_at is None and not last.run.paused:
         return role in task.unseen_by and not runs.at_work(task, role, change.now)
     # A run that changed nothing leaves nothing to review, unless it was meant to repair something.
     changed = present_under_lock(task, role, change.now).handover.digest != last.digest

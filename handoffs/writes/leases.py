@@ -39,9 +39,10 @@ def spend(change: Change, unit: str, amount: float) -> None:
 
 def renew(change: Change, run: Run) -> None:
     if run.ended_at is None:
-        spend(change, "minutes", counted_minutes(change.now - run.last_call_at))
-        run.last_call_at = change.now
-        run.save(update_fields=["last_call_at"])
+        if not run.paused:
+            spend(change, "minutes", counted_minutes(change.now - run.last_call_at))
+        run.last_call_at, run.paused = change.now, False
+        run.save(update_fields=["last_call_at", "paused"])
 
 
 def end(change: Change, run: Run, reason: str, *, by_stop: bool = False) -> None:
@@ -49,6 +50,10 @@ def end(change: Change, run: Run, reason: str, *, by_stop: bool = False) -> None
     run.cut_off = run != change.run
     run.save(update_fields=["ended_at", "end_reason", "ended_by_stop", "cut_off"])
     change.log("run_ended", run=run.key, run_number=run.number, reason=reason, run_seal=run_seal(run))
+    sign_off(change, run)
+
+
+def sign_off(change: Change, run: Run) -> None:
     with change.as_server():
         for action in actions.with_status(change.task, Status.ISSUED).filter(fields__run=run.key):
             rows.amend(change, action, "abandon", status=Status.UNKNOWN)

@@ -35,5 +35,5 @@ def renew_lease(caller: Caller, task_key: str) -> None:
     run = Run.objects.filter(
         key=caller.run, task__key=task_key, task__project_id=caller.actor.project_id, ended_at=None
     ).first()
-    if run and timezone.now() - run.last_call_at > min(_NOTE_EVERY, run.lease / 10):
+    if run and (run.paused or timezone.now() - run.last_call_at > min(_NOTE_EVERY, run.lease / 10)):
         runs.renew(caller, task_key)

@@ -7,16 +7,17 @@ from datetime import timedelta
 from handoffs.models import Handoff, Job, Run
 from handoffs.reads import delegations, handoffs, notices, runs
 from handoffs.reads.handover import present_under_lock
+from handoffs.reads.ledger import run_seal
 from handoffs.reads.tasks import declared_role
 from handoffs.rules import access
 from handoffs.rules.delegations import MOST_TRIES
 from handoffs.rules.refusals import Invalid, RecordedRefusal
-from handoffs.rules.states import HandoffStatus
+from handoffs.rules.states import HandoffStatus, RunState
 from handoffs.rules.times import parse_time
 from handoffs.writes import clocks, freezing, leases, workspaces
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import write
-from handoffs.writes.schemas.runs import RunEnd, RunStart
+from handoffs.writes.schemas.runs import RunEnd, RunLeave, RunStart
 
 
 @write(access.RUN)
@@ -116,8 +117,7 @@ def _begin(change: Change, handoff: Handoff, lease: timedelta) -> Run:
     return run
 
 
-@write(access.RUN)
-def end(change: Change, key: str, asked: RunEnd) -> Reply:
+def _take_leave(change: Change, key: str, asked: RunLeave) -> Run:
     run = runs.one_of(change.task.runs.all(), key)
     leases.require_unended(run)
     change.run = run
@@ -126,8 +126,26 @@ def end(change: Change, key: str, asked: RunEnd) -> Reply:
     if workspace:
         run.workspace = workspace
         run.save(update_fields=["workspace"])
-    leases.end(change, run, asked.reason)
+    freezing.withdraw_overtaken(change, run)
     change.prepare_handoff_soon(run.role)
+    return run
+
+
+@write(access.RUN)
+def pause(change: Change, key: str, asked: RunLeave) -> Reply:
+    """Its program has exited, but its conversation can be resumed: it is idle at once, and any call revives it."""
+    run = _take_leave(change, key, asked)
+    run.paused = True
+    run.save(update_fields=["paused"])
+    change.log("run_paused", run_number=run.number, run_seal=run_seal(run))
+    leases.sign_off(change, run)
+    return Reply(200, {"state": RunState.IDLE})
+
+
+@write(access.RUN)
+def end(change: Change, key: str, asked: RunEnd) -> Reply:
+    run = _take_leave(change, key, asked)
+    leases.end(change, run, asked.reason)
     if change.task.parent_id and run.number < MOST_TRIES and not delegations.waits_on_others(change.task):
         # Its parent is waiting, so a delegate that ends with no answer is run again.
         change.news.add(run.role)

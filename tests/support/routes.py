@@ -81,6 +81,7 @@ _BODIES = {
     "/handoffs": {"reason": "r", "role": "main", "workspace": _WORKSPACE},
     "/{number}/approve": {"digest": "d"},
     "/send-back": {"comment": "c"},
+    "/pause": {"workspace": {"commit": "c"}},
     "/runs": {"role": "main", "lease": "1h", "takeover": True, "waiting": False},
     "/steps": [{"tool": "t", "input": "i", "output": "o", "id": "1", "exit_code": 0, "tokens": 1, "cost": 1}],
     **{path: {"reason": "r"} for path in ("/stop", "/resume", "/finish", "/end")},
@@ -88,7 +89,7 @@ _BODIES = {
     **{path: {"text": "t"} for path in ("/answer", "/reword", "/messages", "/unknown", "/diff")},
 }
 # The routes that refuse every person.
-FOR_AGENTS = ("/runs", "/end", "/steps", "/actions", "/unknown", "/delegations", "/take", "/snapshots")
+FOR_AGENTS = ("/runs", "/end", "/pause", "/steps", "/actions", "/unknown", "/delegations", "/take", "/snapshots")
 _REFS = {"/recheck": "O1", "/refute": "H1", "/confirm": "H1", "/answer": "Q1"}
 
 

@@ -24,6 +24,9 @@ class ActionRequest(Input):
     command: Text | None = Field(None, description="What will be run. An approval covers this very command.")
     check: Prose | None = Field(None, description="How to look at the outcome without acting.")
     timeout: When = "10m"
+    again: bool = Field(
+        False, description="A deliberate repeat: if the key is confirmed, a new action is made under it."
+    )
 
 
 class Receipt(Input):

@@ -89,7 +89,7 @@ class Rule(Input):
 class Draft(Input):
     """What every record has."""
 
-    NOT_FIELDS: ClassVar[set[str]] = {"kind", "text", "paths", "roles", "supersedes", "output", *Relation}
+    NOT_FIELDS: ClassVar[set[str]] = {"kind", "text", "paths", "roles", "supersedes", "covers", "output", *Relation}
 
     kind: str
     text: Text
@@ -97,6 +97,7 @@ class Draft(Input):
     roles: Annotated[list[RoleName], Field(max_length=20)] = []
     depends_on: Refs = []
     supersedes: Ref | None = None
+    covers: Refs = Field([], description="The prompts that this record takes care of.")
 
     def wording(self) -> str:
         return self.text
@@ -109,7 +110,7 @@ class Draft(Input):
 
 
 class Plain(Draft):
-    kind: Literal["goal", "constraint", "note"]
+    kind: Literal["goal", "constraint", "note", "prompt"]
 
 
 class Criterion(Draft):
@@ -232,7 +233,7 @@ WRITTEN_KINDS = [kind for kind in Kind if kind not in SENT_APART]
 
 def _schema_tag(value: Any) -> str | None:
     kind = value.get("kind") if isinstance(value, dict) else getattr(value, "kind", None)
-    if kind in (Kind.GOAL, Kind.CONSTRAINT, Kind.NOTE):
+    if kind in (Kind.GOAL, Kind.CONSTRAINT, Kind.NOTE, Kind.PROMPT):
         return "<plain>"
     return f"<{kind}>" if kind in WRITTEN_KINDS else None
 

@@ -41,9 +41,12 @@ class RunStart(Input):
     waiting: bool = Field(False, description="The caller will ask again until a run starts; reviewers are told so.")
 
 
-class RunEnd(Input):
-    reason: Prose = ""
+class RunLeave(Input):
     workspace: WorkspaceInput | None = None
+
+
+class RunEnd(RunLeave):
+    reason: Prose = ""
 
 
 class StepInput(Input):
