@@ -1,0 +1,28 @@
+"""What stands where a secret stood."""
+
+import re
+
+from handoffs.rules.secrets.values import is_random
+
+MASKED = "[masked]"
+PURGED = "[purged]"
+MARK = r"\[(?:masked(?::[0-9a-f]{8})?|purged)\]"
+
+# Where a secret starts and ends, and whether a person may have chosen it.
+Found = tuple[int, int, bool]
+
+
+def mark_for(secret: str, chosen: bool) -> str:
+    """A random key's mark has a short digest, so that calls to two webhooks stay two deeds.
+
+    What a person may have chosen gets none, since a digest would let its reader test guesses.
+    """
+    if chosen or not is_random(secret):
+        return MASKED
+    import hashlib
+
+    return f"[masked:{hashlib.sha256(b'handoffs mark ' + secret.encode(errors='replace')).hexdigest()[:8]}]"
+
+
+def holds_mark(text: str) -> bool:
+    return ("[masked" in text or PURGED in text) and re.search(MARK, text) is not None
