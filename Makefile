@@ -54,7 +54,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/has-runtime: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) --editable .
+	$(INSTALL) --editable '.[mcp]'
 	@touch $@
 
 .venv/has-test .venv/has-lint: .venv/has-%: pyproject.toml constraints.txt | $(BIN)/pip
