@@ -6,15 +6,17 @@ from django.db.models.signals import post_migrate, pre_migrate
 
 
 def _lift_triggers(using: str, plan: list[Any], **kwargs: Any) -> None:
-    from handoffs.models import triggers
+    from handoffs.models import search_triggers, triggers
 
     if plan:
+        search_triggers.remove(connections[using])
         triggers.remove(connections[using])
 
 
 def _finish_schema(using: str, **kwargs: Any) -> None:
-    from handoffs.models import statistics, triggers
+    from handoffs.models import search_triggers, statistics, triggers
 
+    search_triggers.install(connections[using])
     triggers.install(connections[using])
     statistics.install(connections[using])
 

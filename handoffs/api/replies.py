@@ -171,6 +171,16 @@ class Hit(Shape):
     excerpt: str
 
 
+class Step(Shape):
+    ref: str
+    kind: str
+    tool: str
+    input: str
+    output: str
+    exit_code: int | None
+    at: str
+
+
 class Status(Shape):
     status: str
 

@@ -17,6 +17,7 @@ from handoffs.api import (
     record_types,
     records,
     runs,
+    search,
     snapshots,
     sources,
     tasks,
@@ -60,7 +61,7 @@ api = Api(
     docs_url=None,
 )
 _OF_PROJECTS = (project, record_types, endpoints)
-_OF_TASKS = (tasks, records, sources, comparison, handoffs, runs, actions, delegations, snapshots)
+_OF_TASKS = (tasks, records, sources, comparison, handoffs, runs, actions, delegations, snapshots, search)
 ROUTERS = [module.router for module in (*_OF_PROJECTS, *_OF_TASKS)]
 for router in ROUTERS:
     api.add_router("", router)

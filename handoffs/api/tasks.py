@@ -10,11 +10,10 @@ from handoffs.api.calls import Request, absolute, answer, caller, no_body, read_
 from handoffs.api.lists import Page, listing
 from handoffs.api.replies import gives
 from handoffs.models import Event, Task
-from handoffs.reads import delegations, readiness, search, trees
+from handoffs.reads import delegations, readiness, trees
 from handoffs.reads import revisions as history
 from handoffs.reads.tasks import as_it_stands
 from handoffs.rules import access
-from handoffs.rules.refusals import Invalid
 from handoffs.rules.states import TaskState
 from handoffs.rules.times import stamp
 from handoffs.rules.visible import storable
@@ -161,15 +160,6 @@ def dismiss_stall(request: Request, task: str) -> HttpResponse:
 def list_events(request: Request, task: str, page: Query[Page]) -> HttpResponse:
     events = read_task(request, task).events.all()
     return respond(request, listing(events, page, lambda rows: map(_event, rows), key="seq"))
-
-
-@router.get("/tasks/{task}/search", response=gives(replies.Listing[replies.Hit]))
-def search_task(request: Request, task: str, q: str, page: Query[Page]) -> HttpResponse:
-    if not q.strip():
-        raise Invalid({"q": "Give the words to look for."})
-    hits = search.search(read_task(request, task), storable(q.strip()[:1000]), page.after, page.limit + 1)
-    following = str(page.after + page.limit) if len(hits) > page.limit else None
-    return respond(request, {"items": [vars(hit) for hit in hits[: page.limit]], "next": following})
 
 
 @router.post("/imports", response=gives(replies.Imported, 201))

@@ -9,6 +9,7 @@ from handoffs.cli.adding import kind_of
 from handoffs.cli.parsing import CommandLine
 from handoffs.client import Context
 from handoffs.rules.kinds import Kind, kind_name
+from handoffs.rules.step_refs import step_named
 from handoffs.rules.visible import one_line, without_colour
 
 _SHOWN_APART = {"ref", "kind", "status", "author", "by_person", "at", "text", "output", "last_line", "problem"}
@@ -18,15 +19,20 @@ _OBJECTS = ("ask", "result", "late_result")
 
 
 def show(line: CommandLine) -> None:
-    line.add_argument("ref", metavar="REF", help="a record's ref, or a handoff's number")
+    line.add_argument("ref", metavar="REF", nargs="+", help="such as K2, `run 2, step 7`, or a handoff's number")
     line.add_argument("--patch", action="store_true", help="print only a handoff's saved changes, for `git apply`")
     args = line.parse_for_client()
+    args.ref = " ".join(args.ref)
     is_number = args.ref.isascii() and args.ref.isdigit()
     if not args.ref.strip() or (args.patch and not is_number):
         line.error("Give a record's ref or, with --patch, a handoff's number")
     task = Context(args.task).task()
     if is_number:
         handoffs.show(task.get(f"/handoffs/{args.ref}"), as_json=args.json, only_patch=args.patch)
+        return
+    if step_named(args.ref):
+        step = task.step(args.ref)
+        output.result(args.json, step, *describe_step(step))
         return
     record = task.record(args.ref)
     if record["kind"] == Kind.SNAPSHOT and not args.json:
@@ -43,6 +49,14 @@ def describe(record: dict[str, Any]) -> Iterator[str]:
     if not (record["kind"] in (Kind.ASK, Kind.COMPLETION) and any(map(record.get, _OBJECTS))):
         yield from output.indented(record["text"])
     yield from _fields(record)
+
+
+def describe_step(step: dict[str, Any]) -> Iterator[str]:
+    status = "" if step["exit_code"] is None else f", exit {step['exit_code']}"
+    yield one_line(f"{step['ref']}: {step['tool']}{status}, at {step['at']}")
+    for part in ("input", "output"):
+        if step[part]:
+            yield from (f"{part}:", *output.indented(without_colour(step[part])))
 
 
 def _heading(record: dict[str, Any]) -> str:

@@ -82,6 +82,10 @@ class Task(Routes):
     def record(self, ref: str) -> Json:
         return self.get(f"/records/{segment(ref.upper())}")
 
+    def step(self, ref: str) -> Json:
+        """One that a search names, such as `run 2, step 7`, with its input and output."""
+        return self.get(f"/steps/{segment(ref)}")
+
     def apply(self, verb: str, ref: str, **fields: object) -> Json:
         """One of a record's verbs, such as close, done or refute."""
         return self.post(f"/records/{segment(ref.upper())}/{verb}", fields)

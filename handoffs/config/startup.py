@@ -31,7 +31,7 @@ def load_django() -> None:
 def prepare() -> None:
     """Loads Django, and brings the database up to date."""
     load_django()
-    from handoffs.models import triggers
+    from handoffs.models import search_triggers, triggers
 
     try:
         with _one_at_a_time():
@@ -40,6 +40,8 @@ def prepare() -> None:
                 call_command("migrate", verbosity=0, interactive=False)
             elif not triggers.installed(connection):
                 triggers.install(connection)
+            if not search_triggers.installed(connection):
+                search_triggers.install(connection)
     except DatabaseError as error:
         where = "HANDOFFS_DATABASE_URL" if connection.vendor == "postgresql" else connection.settings_dict["NAME"]
         raise StartupError(f"The database ({where}) cannot be used: {error}") from None

@@ -2,7 +2,10 @@
 
 from celery import shared_task
 
-from handoffs.writes import jobs
+from handoffs.writes import indexing, jobs
+
+# Of each sweep's second, so that a large import makes no deadline late.
+_INDEXING_SECONDS = 0.25
 
 
 @shared_task(name="handoffs.run_job")
@@ -13,3 +16,4 @@ def run_job(job_id: int) -> None:
 @shared_task(name="handoffs.sweep")
 def sweep() -> None:
     jobs.sweep()
+    indexing.catch_up(_INDEXING_SECONDS)

@@ -500,6 +500,25 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="SearchEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("task_id", models.BigIntegerField()),
+                ("is_step", models.BooleanField(help_text="Or else a record.")),
+                ("row_id", models.BigIntegerField()),
+                ("indexed", models.BooleanField(db_default=False)),
+            ],
+            options={
+                "verbose_name_plural": "search entries",
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("indexed", False)), fields=["task_id", "id"], name="search_waiting"
+                    )
+                ],
+                "constraints": [models.UniqueConstraint(fields=("row_id", "is_step"), name="search_entry_once")],
+            },
+        ),
+        migrations.CreateModel(
             name="SigninLink",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

@@ -6,6 +6,7 @@ from handoffs.models.people import Membership, Person, Project, SigninLink, Toke
 from handoffs.models.record_types import RecordType
 from handoffs.models.records import Link, Record
 from handoffs.models.runs import Listener, Run, Step
+from handoffs.models.search import SearchEntry
 from handoffs.models.snapshots import LaterMemory
 from handoffs.models.sources import SourceVersion
 from handoffs.models.standing import StandingRule
@@ -27,6 +28,7 @@ __all__ = [
     "Record",
     "RecordType",
     "Run",
+    "SearchEntry",
     "SigninLink",
     "SourceVersion",
     "StandingRule",

@@ -1,5 +1,6 @@
 """Template filters and tags. They are built in, so no template loads them."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -91,6 +92,12 @@ def delegation_of(child: Task) -> Delegated:
 @register.filter
 def lines(text: str) -> list[str]:
     return text.splitlines(keepends=True)
+
+
+@register.filter
+def line_ends(text: str) -> str:
+    """For an excerpt, which runs on: words from two lines must not read as one phrase."""
+    return re.sub(r"\s*\n\s*", " ↵ ", text)
 
 
 @register.filter

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from handoffs.web import account, acting, actions, delegations, inbox, new_task, review, standing, tasks
+from handoffs.web import account, acting, actions, delegations, inbox, new_task, review, search, standing, tasks
 
 urlpatterns = [
     path("", inbox.page, name="inbox"),
@@ -22,6 +22,8 @@ urlpatterns = [
     path("tasks/<str:task>/actions/<str:ref>/", actions.page, name="action"),
     path("tasks/<str:task>/delegations/", delegations.page, name="delegations"),
     path("tasks/<str:task>/runs/<str:key>/", tasks.run, name="run"),
+    path("tasks/<str:task>/search/", search.page, name="search"),
+    path("tasks/<str:task>/steps/<str:ref>/", search.step, name="step"),
     path("tasks/<str:task>/handoffs/<int:number>/", review.page, name="handoff"),
     path("tasks/<str:task>/handoffs/<int:number>/status/", review.status, name="handoff-status"),
     path("", include("handoffs.web.requirements.urls")),

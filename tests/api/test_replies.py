@@ -24,6 +24,7 @@ def test_the_health_check_needs_no_token():
 def test_every_read_answers_in_its_shape(cast, task):
     run = task.agent.start()
     source = run.upload("a.txt", b"Rows: 3")["ref"]
+    run.step()
     for method, path, body in every_call(task.id):
         if method == "PUT" and task.id not in path:
             cast.admin.call(method, path, body)

@@ -102,6 +102,7 @@ def every_call(task, **parts):
             "ref": _REFS.get(ending, "W1"),
             "number": 1,
             "run": "run-1",
+            "step": "1.1",
             "source": "a.txt",
             "rule": 1,
             "name": "n",
