@@ -21,10 +21,13 @@ COMMANDS = {
         "standing": ("standing.list_rules", "List the rules, permissions and budget that new tasks inherit."),
         "finish": ("tasks.change_state", "Mark the task done."),
     },
+    "Setting up an agent program": {
+        "connect": ("connecting.connect", "Add the hooks, the MCP server and a skill to this project's settings."),
+    },
     "Records": {
         "add": ("adding.add", "Write a record, and print its ref."),
         "check": ("checks.check", "Run a command, and record how it went."),
-        "show": ("records.show", "Print a record, or a handoff."),
+        "show": ("records.show", "Print a record, a step or a handoff."),
         "records": ("records.list_records", "List the task's records."),
         "search": ("records.search", "Find words in the task's history."),
         "close": ("verbs.plain", "Take a record out of the handover."),

@@ -71,6 +71,15 @@ def mint_token(role: Role, name: str, project: str, *, delegate_only: bool = Fal
         return commands.create_token(role, name, project, delegate_only=delegate_only)
 
 
+def allow_as_owner(token: str, verbs: list[str]) -> bool:
+    from handoffs.config import commands
+
+    if not local_address():
+        return False
+    with _plain_errors():
+        return commands.allow_as_owner(token, verbs)
+
+
 def create_token(line: CommandLine) -> None:
     line.add_argument("--role", choices=[role.value for role in Role], help="needed, unless --delegate is given")
     line.add_argument("--delegate", action="store_true", help="an agent's, which only takes work addressed to NAME")

@@ -51,6 +51,22 @@ def create_token(role: Role, name: str, project_name: str, *, delegate_only: boo
         return people.create_token(role, name, project_name, delegate_only=delegate_only)
 
 
+def allow_as_owner(token: str, verbs: list[str]) -> bool:
+    """Adds to the defaults of that token's project. False if this database has no such token, or no owner."""
+    with _database():
+        from handoffs.models import Person
+        from handoffs.reads.actors import actor_of_token, actors_of_person, project_of
+        from handoffs.writes import projects
+        from handoffs.writes.schemas.tasks import ProjectPatch
+
+        holder = actor_of_token(token)
+        owner = Person.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
+        actor = actors_of_person(owner).get(holder.project_id) if holder and owner else None
+        if actor:
+            projects.edit(actor, ProjectPatch(allow=[*project_of(actor).allow, *verbs]))
+        return actor is not None
+
+
 def tokens() -> list[tuple[int, str, str, str, str, str]]:
     """The id, project, role, name, day of creation and state of each."""
     with _database():

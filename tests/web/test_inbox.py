@@ -66,6 +66,7 @@ def test_the_strip_says_when_the_list_has_changed(rita, task):
 def test_the_commands_that_connect_an_agent_show_until_there_is_one(rita, stalled):
     otto = Visitor("otto")
 
+    assert "handoffs connect claude" in otto.read("/")
     assert "handoffs init" in otto.read("/")
     assert "handoffs init" not in rita.read("/")
     assert turns(otto) == {}

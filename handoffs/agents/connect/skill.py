@@ -1,0 +1,40 @@
+"""What the agent is told. Only the description is in every conversation, so it is short."""
+
+from handoffs.agents.connect.files import MARK
+
+_DESCRIPTION = (
+    "Records a long task in Handoffs, so that it survives a reset. Use when the person asks for Handoffs, "
+    "or when a handover is in the conversation. Not for other work."
+)
+_BODY = """\
+A conversation is recorded only once it is bound to a task. When the person types `{trigger}`, a hook binds it
+and gives you the task's handover. Do not bind it again. Otherwise bind only when asked: `{run} use TASK`, or
+`{run} new "GOAL"`. If no handover came, run `{run} doctor`, and tell the person what it says.
+
+Tool calls are recorded for you. What you think is not, so write it down when it happens, in a sentence that a
+reader with no context can use. The handoffs MCP tools do the same as these commands.
+
+| When | Run |
+|---|---|
+| The person asked for something (prompt Y1) | `{run} add work "..." --covers Y1` |
+| The person stated a rule | `{run} add constraint "..." --covers Y1` |
+| You chose between ways | `{run} add decision "..." --why "..."` |
+| You saw something that matters | `{run} add observation "..."` |
+| You suspect a cause | `{run} add hypothesis "..."`, later `{run} refute H1 --evidence K2` |
+| Work moved on, or is finished | `{run} progress W1 --last-step "..."`, `{run} done W1` |
+| Only a person can decide | `{run} add question "..."` |
+| Before you stop with work left | `{run} add next_check "..." --command "..."` |
+| You need something from before a reset | `{run} search WORDS`, then `{run} show REF` |
+| You are stuck, and a fresh run should go on | `{run} request`, which ends this run |
+
+A refusal says what to do next. Do that, and never reword a command to get around it.
+- Awaiting approval or review: give the person the link. Try again once they have approved.
+- Outcome unknown: run the read-only check that it names, then record what you found with `{run} receipt`.
+- Forbidden, or the run has ended: stop, and tell the person.
+"""
+
+
+def skill(name: str, trigger: str, run: str, more: str = "") -> str:
+    """`run` is the command as a shell takes it, and `more` is further lines of front matter."""
+    head = f"---\nname: {name}\ndescription: {_DESCRIPTION}\n{more}# {MARK}\n---\n\n"
+    return head + _BODY.format(trigger=trigger, run=run)
