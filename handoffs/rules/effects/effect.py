@@ -6,6 +6,7 @@ from handoffs.rules.shell.options import quote
 # The verbs that `handoffs connect` offers to allow.
 EVERYDAY = ("git.push", "pr.create", "http.local")
 
+_INTERPRETERS = ("python", "node", "tsx", "ts-node", "ruby", "perl", "php")
 _LONGEST_TARGET = 200
 _LONGEST_CHECK = 1000
 
@@ -56,6 +57,12 @@ class Rule:
 
 def is_literal(word: str) -> bool:
     return not any(mark in word for mark in "$`{*")
+
+
+def script_of(command: Command) -> str:
+    """The name of the file that an interpreter is given, or else the program's."""
+    interpreted = command.words[0].rstrip("0123456789.") in _INTERPRETERS and len(command.words) > 1
+    return command.words[interpreted].rpartition("/")[2]
 
 
 def check_beside(command: Command, *checks: list[str]) -> str | None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from handoffs.rules.effects.effect import Effect, check_beside
+from handoffs.rules.effects.effect import Effect, check_beside, is_literal
 from handoffs.rules.shell import Command
 from handoffs.rules.shell.options import Arguments, leading_options
 
 _VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _PUSH_VALUED = "-o --push-option --repo --receive-pack --exec --recurse-submodules"
+_ABBREVIATED = ("--force", "--force-with-lease", "--delete", "--prune", "--mirror", "--dry-run", "--no-dry-run")
 
 
 def git(command: Command) -> list[Effect]:
@@ -16,8 +17,8 @@ def git(command: Command) -> list[Effect]:
     if subcommand not in ("push", "send-email", "subtree") or not options.keys().isdisjoint(("--help", "-h")):
         return []
     given = Arguments(rest, _PUSH_VALUED if subcommand == "push" else "-P --prefix -m --message --subject")
-    rehearsals = [name for name, _ in given.options if name in ("--dry-run", "--no-dry-run", "-n")]
-    if given.has("--help -h") or rehearsals[-1:] in (["--dry-run"], ["-n"] if subcommand == "push" else None):
+    given.options = [(_in_full(name), value) for name, value in given.options]
+    if given.has("--help -h") or (given.has("--dry-run -n") and not given.has("--no-dry-run")):
         return []
     if subcommand == "send-email":
         return [Effect("mail.send")]
@@ -27,13 +28,18 @@ def git(command: Command) -> list[Effect]:
     return _push(command, ["git", *place], given)
 
 
+def _in_full(option: str) -> str:
+    """Git takes the start of a long option for the whole."""
+    return next((name for name in _ABBREVIATED if len(option) > 2 and name.startswith(option)), option)
+
+
 def _push(command: Command, git_there: list[str], given: Arguments) -> list[Effect]:
     remote, refspecs = "".join(given.operands[:1]) or given.last("--repo"), given.operands[1:]
     refs = [refspec.lstrip("+").rpartition(":")[2] for refspec in refspecs]
     # An address may hold a password, and after `--` a word may look like an option.
     named = [remote] if remote and not ("://" in remote and "@" in remote) and remote[0] != "-" else []
     if named and "HEAD" not in refs:
-        named += [ref for ref in refs if ref and ref[0] != "-"]
+        named += [ref for ref in refs if ref and ref[0] != "-" and is_literal(ref)]
     check = check_beside(command, [*git_there, "log", "-1", "--format=%H %D"], [*git_there, "ls-remote", *named])
     # Each of the others comes with `git.push`, so that forbidding that stops them too.
     effects = [Effect("git.push", None, check, harmless_twice=True)]

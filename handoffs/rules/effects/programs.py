@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from handoffs.rules.effects.effect import Effect
+from handoffs.rules.effects.effect import Effect, script_of
 from handoffs.rules.effects.table import SUBCOMMANDS
 from handoffs.rules.shell import Command
 
@@ -27,7 +27,7 @@ _GIT_CONNECTS = frozenset({"push", "pull", "fetch", "clone", "ls-remote", "submo
 def built_in_effects(command: Command) -> list[Effect]:
     program = command.words[0]
     reader = _READERS.get(program) or ("subcommands.listed" if program in SUBCOMMANDS else "")
-    if program.partition(".")[0] in ("deploy", "publish"):
+    if not reader and script_of(command).startswith(("deploy", "publish")):
         reader = "subcommands.script"
     if not reader:
         return []

@@ -38,6 +38,8 @@ def push_verdicts(lines: list[str], sole_voice: bool) -> list[str]:
             pushes.append(set())
         elif heading == "To" and (verdict := _of_ref(line)):
             pushes[-1].add(verdict)
+        elif line.endswith("the remote end hung up unexpectedly"):
+            pushes.append({UNKNOWN})  # over HTTP, git goes on to say that everything is up to date
         elif line == "Everything up-to-date" or (not heading and sole_voice and _SAME_BRANCH.match(line)):
             pushes.append({CONFIRMED})
         elif _NEVER_SENT.match(line) or (sole_voice and _NEVER_CONNECTED.match(line)):

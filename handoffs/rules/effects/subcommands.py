@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from handoffs.rules.effects.effect import Effect
+from handoffs.rules.effects.effect import Effect, script_of
 from handoffs.rules.effects.matching import only_rehearses, subcommand_end
 from handoffs.rules.effects.table import SUBCOMMANDS
 from handoffs.rules.shell import Command
@@ -62,7 +62,7 @@ def task(command: Command) -> list[Effect]:
 
 
 def script(command: Command) -> list[Effect]:
-    return [] if _rehearses(command) else _named([command.words[0]])
+    return [] if _rehearses(command) else _named([script_of(command)])
 
 
 def build(command: Command) -> list[Effect]:

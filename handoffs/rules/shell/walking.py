@@ -26,6 +26,7 @@ class Command:
         self.host = ""  # where `ssh` runs it
         self.stdin: str | None = None  # None if nothing is fed to it; empty if the line does not show what is
         self.may_repeat = False  # in a loop, a branch or a function, or under `xargs`
+        self.in_branch = False  # after `&&` or `||`, or inside a compound command that may pass it over
         self.wrapped = False  # run by `handoffs act`
 
     def but(self, **changes: object) -> Command:
@@ -55,14 +56,20 @@ class _Shell:
         if depth > MAX_DEPTH:
             raise TooDeep
         self.found, self.folder, self.depth = found, folder, depth
-        self.pipefail = False
-        self.may_have_left = False
+        self.pipefail: bool | None = False  # None if it may be either
+        self.may_have_left = self.may_have_left_with_0 = False
 
     def read(self, text: str, place: Command) -> None:
+        self.depth += 1
         self._script(Parser(text, self.depth, {}).script(), place)
+        self.depth -= 1
 
     def _child(self, folder: str | None = None) -> _Shell:
-        return _Shell(self.found, self.folder if folder is None else folder, self.depth + 1)
+        """A subshell or, given a folder, a new program."""
+        child = _Shell(self.found, self.folder if folder is None else folder, self.depth + 1)
+        child.pipefail = self.pipefail if folder is None else False
+        child.may_have_left, child.may_have_left_with_0 = self.may_have_left, self.may_have_left_with_0
+        return child
 
     def _script(self, chains: list[Chain], place: Command) -> None:
         for chain in chains:
@@ -75,7 +82,7 @@ class _Shell:
         for at, pipeline in enumerate(pipelines):
             plain = not pipeline.negated
             here = place.only_if(plain and at > last_or, plain and only_moved and pipeline is pipelines[-1])
-            self._pipeline(pipeline.stages, here)
+            self._pipeline(pipeline.stages, here.but(in_branch=True) if at else here)
 
     def _pipeline(self, stages: list[Stage], place: Command) -> None:
         if len(stages) == 1:
@@ -83,14 +90,14 @@ class _Shell:
         stdin = place.stdin
         for stage in stages:
             last = stage is stages[-1]
-            here = place.only_if(last or self.pipefail, last and not self.pipefail).but(stdin=stdin)
-            self._child()._stage(stage, here.only_if(not self.may_have_left, not self.may_have_left))
+            here = place.only_if(last or self.pipefail is True, last and self.pipefail is False)
+            self._child()._stage(stage, here.but(stdin=stdin))
             stdin = launchers.printed_by(stage.words, stage.stdin)
         return None
 
     def _stage(self, stage: Stage, place: Command) -> None:
         if self.may_have_left:
-            place = place.only_if(False, False)
+            place = place.only_if(not self.may_have_left_with_0, False)
         for script in stage.substitutions:
             self._child()._script(script, place.only_if(False, False).but(stdin=None))
         if stage.stdin is not None:
@@ -100,7 +107,7 @@ class _Shell:
         # Any one of the body's commands may be the one that reads it.
         place = place.but(stdin=place.stdin and "")
         if stage.kind == CONDITIONAL:
-            return self._script(stage.body, place.but(decides=False, alone=False, may_repeat=True))
+            return self._script(stage.body, place.only_if(False, False).but(may_repeat=True, in_branch=True))
         return (self if stage.kind == BRACES else self._child())._script(stage.body, place)
 
     def _run(self, words: list[str], place: Command) -> None:
@@ -112,13 +119,14 @@ class _Shell:
             self._child(folder).read(inner.script, place)
         elif inner.words:
             self._launch(inner.words, place)
-            self._note(inner.words)
-        self.may_have_left |= inner.replaces_shell
+            self._note(inner.words, surely=place.decides or not place.in_branch)
+        if inner.replaces_shell:
+            self.may_have_left = self.may_have_left_with_0 = True
 
     def _launch(self, words: list[str], place: Command) -> None:
         program, fed = words[0], place.but(stdin=place.stdin and "")
         if program == "eval":
-            return self._child(place.folder).read(" ".join(words[1:]), fed)
+            return self.read(" ".join(words[1:]), fed)
         if program in launchers.SHELLS:
             script, file = launchers.shell_input(words, place.stdin)
             if script:
@@ -138,15 +146,18 @@ class _Shell:
             self._child(place.folder)._run(launchers.after_dashes(words), within)
         return None
 
-    def _note(self, words: list[str]) -> None:
+    def _note(self, words: list[str], *, surely: bool) -> None:
         """What a command changes for those that follow it in this shell."""
         if words[0] in ("cd", "pushd", "popd"):
             named = [word for word in words[1:] if not word.startswith("-")]
             self.folder = _joined(self.folder, named[0] if named else "~" if words == ["cd"] else _SOMEWHERE)
-        elif words[0] == "set" and "pipefail" in words[1:]:
-            self.pipefail = words[words.index("pipefail") - 1].startswith("-")
+        elif words[0] == "set":
+            self.may_have_left |= any(word == "errexit" or (word[:1] == "-" and "e" in word) for word in words)
+            if "pipefail" in words:
+                self.pipefail = words[words.index("pipefail") - 1].startswith("-") if surely else None
         elif words[0] in ("exit", "return"):
-            self.may_have_left |= not "".join(words[1:2]).lstrip("0").isdigit()
+            self.may_have_left = True
+            self.may_have_left_with_0 |= not "".join(words[1:2]).lstrip("0").isdigit()
 
 
 def _joined(folder: str, other: str) -> str:
