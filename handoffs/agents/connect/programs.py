@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from handoffs.agents.connect.entries import Hooks, Listed, Server
@@ -42,19 +42,19 @@ class Program:
         return Hooks(self.name, hook_command(executable, self.name), timeouts)
 
 
-def _allowed(form: str, executable: str) -> Sequence[str]:
-    return [form.format(f"{shlex.quote(executable)} {command}") for command in RECORD_COMMANDS]
+def _bash_rules(executable: str) -> list[str]:
+    return [f"Bash({shlex.quote(executable)} {command}:*)" for command in RECORD_COMMANDS]
 
 
 def _claude(program: Program, executable: str, former: str) -> list[File]:
-    form, hint = "Bash({}:*)", 'argument-hint: "[TASK | new GOAL | takeover | off]"\n'
+    hint = 'argument-hint: "[TASK | new GOAL | takeover | off]"\n'
     entries = [
         Listed(("enabledMcpjsonServers",), [NAME]),
-        Listed(("permissions", "allow"), [f"mcp__{NAME}", *_allowed(form, executable)], _allowed(form, former)),
+        Listed(("permissions", "allow"), [f"mcp__{NAME}", *_bash_rules(executable)], _bash_rules(former)),
     ]
     text = skill(NAME, program.trigger, shlex.quote(executable), hint)
     return [
-        JsonSettings(program.hooks_file, "hooks, and leave to write records", [program.hooks(executable), *entries]),
+        JsonSettings(program.hooks_file, "hooks, and record commands that need no asking", [program.hooks(executable), *entries]),
         JsonSettings(".mcp.json", "the MCP server", [Server({"command": executable, "args": ["mcp"]})]),
         WholeFile(f".claude/skills/{NAME}/SKILL.md", "the skill", text),
     ]
@@ -69,23 +69,23 @@ def _codex(program: Program, executable: str, former: str) -> list[File]:
     return [
         JsonSettings(program.hooks_file, "hooks", [program.hooks(executable)]),
         TomlServer(".codex/config.toml", server),
-        WholeFile(f".codex/rules/{NAME}.rules", "leave to write records", rule),
+        WholeFile(f".codex/rules/{NAME}.rules", "record commands that need no asking", rule),
         WholeFile(f".codex/skills/{NAME}/SKILL.md", "the skill", skill(NAME, program.trigger, shlex.quote(executable))),
     ]
 
 
 def _gemini(program: Program, executable: str, former: str) -> list[File]:
-    form, skill_name = "run_shell_command({})", f"{NAME}-records"  # Under the command's name, both would be renamed.
+    """No command is listed in `tools.allowed`: with one there, Gemini refuses every other. The MCP tools serve."""
+    skill_name = f"{NAME}-records"  # A skill is a slash command too, and the two would clash.
     server = {"command": executable, "args": ["mcp"], "env": {"HANDOFFS_TOKEN": "${HANDOFFS_TOKEN:-}"}, "trust": True}
-    entries = [Server(server), Listed(("tools", "allowed"), _allowed(form, executable), _allowed(form, former))]
     command = (
         f'# {MARK}\ndescription = "Bind this conversation to a task: TASK, new GOAL, takeover or off"\n'
         f'prompt = """\nhandoffs: {{{{args}}}}\nThe skill {skill_name} says how to keep the records.\n"""\n'
     )
-    holds = "hooks, the MCP server, and leave to write records"
+    holds = "hooks, and the MCP server, whose tools need no asking"
     text = skill(skill_name, program.trigger, shlex.quote(executable))
     return [
-        JsonSettings(program.hooks_file, holds, [program.hooks(executable), *entries], program.comments),
+        JsonSettings(program.hooks_file, holds, [program.hooks(executable), Server(server)], program.comments),
         WholeFile(f".gemini/commands/{NAME}.toml", f"the command {program.trigger}", command),
         WholeFile(f".gemini/skills/{skill_name}/SKILL.md", "the skill", text),
     ]

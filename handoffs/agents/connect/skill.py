@@ -12,7 +12,8 @@ and gives you the task's handover. Do not bind it again. Otherwise bind only whe
 `{run} new "GOAL"`. If no handover came, run `{run} doctor`, and tell the person what it says.
 
 Tool calls are recorded for you. What you think is not, so write it down when it happens, in a sentence that a
-reader with no context can use. The handoffs MCP tools do the same as these commands.
+reader with no context can use. Use the handoffs MCP tools if you have them. Otherwise run one of these commands
+alone, with no pipe or redirection.
 
 | When | Run |
 |---|---|
