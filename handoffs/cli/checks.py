@@ -1,7 +1,6 @@
 """`handoffs check`."""
 
 import argparse
-import re
 import shlex
 from contextlib import suppress
 from typing import Any
@@ -12,9 +11,10 @@ from handoffs.cli.interruption import noting_interruption
 from handoffs.cli.parsing import BadUsage, CommandLine, given
 from handoffs.client import Context, Problem, Task
 from handoffs.client.limits import MAX_NUMBER, MAX_TEXT
+from handoffs.client.scores import score_in
 from handoffs.client.workspace import read_workspace
 from handoffs.rules.kinds import Kind
-from handoffs.rules.visible import storable, without_colour
+from handoffs.rules.visible import storable
 
 
 def check(line: CommandLine) -> int:
@@ -86,12 +86,3 @@ def require_unended_run(task: Task) -> None:
 
 def _is_hypothesis(task: Task, ref: str) -> bool:
     return any(record["ref"] == ref for record in task.items("/records", kind=Kind.HYPOTHESIS))
-
-
-def score_in(printed: str, pattern: str) -> float | None:
-    """The last match, since a summary comes last: its first group if it has one, else the whole."""
-    with suppress(ValueError, TypeError, re.error):
-        *_, last = re.finditer(pattern, without_colour(printed), re.MULTILINE)
-        score = float(last[1 if last.re.groups else 0])
-        return score if abs(score) <= MAX_NUMBER else None
-    return None

@@ -117,6 +117,10 @@ def use(line: CommandLine) -> None:
     context = Context(args.id)
     task = context.client().task(args.id).get()
     link = context.link
+    if context.conversation:
+        context.remember(task["id"])
+        output.result(args.json, task, f"This conversation is bound to {task['id']}: {task['title']}")
+        return
     if context.linked_elsewhere:
         raise Problem("other_server", _not_remembered(context, task["id"]))
     # Letting go of a live run would leave nobody who could end it.
@@ -139,10 +143,10 @@ def make_current(context: Context, task: str) -> None:
     try:
         if not context.remember(task):
             output.warn(_not_remembered(context, task))
-        elif variable("TASK") not in ("", task):
+        elif variable("TASK") not in ("", task) and not context.conversation:
             output.warn(f"HANDOFFS_TASK is set, so commands in this shell still go to {variable('TASK')}.")
     except Problem as problem:
-        output.warn(f"{problem.detail} Set HANDOFFS_TASK={task} instead.")
+        output.warn(problem.detail if context.conversation else f"{problem.detail} Set HANDOFFS_TASK={task} instead.")
 
 
 def _not_remembered(context: Context, task: str) -> str:

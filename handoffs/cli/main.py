@@ -13,7 +13,7 @@ COMMANDS = {
     "Tasks": {
         "init": ("linking.init", "Link this folder to a server."),
         "new": ("requirements.new", "Create a task, and make it the folder's current one."),
-        "import": ("imports.import_note", "Read a handoff note into a task."),
+        "import": ("imports.import_file", "Read an agent's transcript, or a handoff note, into a task."),
         "tasks": ("tasks.list_tasks", "List the project's tasks."),
         "use": ("linking.use", "Make a task the folder's current one."),
         "status": ("tasks.status", "Say where the task stands."),
@@ -23,6 +23,9 @@ COMMANDS = {
     },
     "Setting up an agent program": {
         "connect": ("connecting.connect", "Add the hooks, the MCP server and a skill to this project's settings."),
+        "doctor": ("doctor.doctor", "Find what keeps an agent program from being recorded."),
+        "hook": ("hook.hook", "Answer one hook event, read on standard input. `connect` sets this up."),
+        "mcp": ("mcp.mcp", "Serve the task's tools to an MCP client, on standard input and output."),
     },
     "Records": {
         "add": ("adding.add", "Write a record, and print its ref."),

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
-from handoffs.cli import exits, output, processes
+from handoffs.cli import exits, launching, output, processes
 from handoffs.cli.interruption import Interruption
 from handoffs.cli.linking import has_ended
 from handoffs.cli.starting import POLL_SECONDS
@@ -44,8 +44,11 @@ def supervise(
     run, context = task.in_run(started["run"]), Context(task.id)
     _lift_fence(context)
     output.remark(*started["notices"])
-    status, reason = _run_command(run, briefing(started), command, interruption, as_json, meanwhile)
+    interactive = launching.is_interactive_agent(context.root, command)
+    status, reason = _run_command(run, briefing(started), command, interruption, as_json, meanwhile, interactive)
     ended = _end(context.root, run, reason, interruption, patience)
+    for later in launching.later_runs(run.run):
+        ended &= _end(context.root, run.in_run(later), reason, interruption, patience)
     if as_json:
         output.say_json({"task": task.id, "run": run.run, "number": started["number"], "exit_code": status})
     return status or (0 if ended else exits.FAILED)
@@ -59,31 +62,43 @@ def _lift_fence(context: Context) -> None:
 
 
 def _run_command(
-    run: Task, text: str, command: list[str], interruption: Interruption, as_json: bool, meanwhile: Callable[[], object]
+    run: Task,
+    text: str,
+    command: list[str],
+    interruption: Interruption,
+    as_json: bool,
+    meanwhile: Callable[[], object],
+    interactive: bool,
 ) -> tuple[int, str]:
     """Its exit status, and the reason to end the run with."""
-    variables = {"URL": run.url, "TOKEN": run.token, "TASK": run.id, "RUN": run.run}
+    variables = {"URL": run.url, "TOKEN": run.token, "TASK": run.id, "RUN": run.run, "BRIEFING": text.strip()}
     environment = os.environ | {f"HANDOFFS_{name}": value for name, value in variables.items()}
     try:
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=sys.stderr if as_json else None, env=environment, bufsize=0
+            command,
+            stdin=None if interactive else subprocess.PIPE,
+            stdout=sys.stderr if as_json else None,
+            env=environment,
+            bufsize=0,
         )
     except OSError as error:
         status, message = processes.failure_to_start(command, error)
         output.warn(message)
         return status, message
     # In threads, since the command may never read and the server may never answer.
-    threading.Thread(target=_feed, args=(process.stdin, text.encode()), daemon=True).start()
+    if process.stdin:
+        threading.Thread(target=_feed, args=(process.stdin, text.encode()), daemon=True).start()
     over, cut_off = threading.Event(), threading.Event()
     threading.Thread(target=_keep_lease, args=(run, over, cut_off, meanwhile), daemon=True).start()
     try:
-        while process.poll() is None and not interruption and not cut_off.is_set():
+        # A person's conversation is not closed under their hands: its hooks block its tools.
+        while process.poll() is None and not interruption and (interactive or not cut_off.is_set()):
             time.sleep(0.05)
     finally:
         over.set()
         processes.stop(process, interruption.signal or signal.SIGTERM)
     status, name = processes.exit_status(process), os.path.basename(command[0])
-    if cut_off.is_set():
+    if cut_off.is_set() and not interactive:
         output.warn(f"Someone else ended the run, so {name} was terminated.")
     how = f"was interrupted by {interruption.signal.name}" if interruption.signal else f"exited with status {status}"
     return status, f"{name} {how}."

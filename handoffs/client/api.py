@@ -202,6 +202,12 @@ class Task(Routes):
         """Pass the reply's `run` to `in_run`. The run before is not named: it has ended, and would be refused."""
         return self.in_run("").post("/runs", fields, key=key)
 
+    def add_steps(self, steps: Sequence[Json]) -> Json:
+        """The reply has `go`, and any `notices`. An empty list only asks for those."""
+        # With ids a retry is harmless, and the server is spared keeping a reply for each call.
+        has_ids = all(step.get("id") for step in steps)
+        return self._call("POST", "/steps", steps) if has_ids else self.post("/steps", steps)
+
     def get_run(self) -> Json:
         """Renews the run's lease too."""
         return self.get(self._run_path())

@@ -5,6 +5,8 @@ import sys
 
 # In the data folder: the address of the server that last ran on it.
 ADDRESS_FILE = "server-url"
+# There too while that server is one that needs no services, which a hook may start again.
+EMBEDDED_FILE = "server-embedded"
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 DEFAULT_URL = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 
@@ -28,3 +30,15 @@ def local_address() -> str:
             return file.read().strip()
     except OSError:
         return ""
+
+
+def write_privately(path: str, content: str, *, durably: bool = False) -> None:
+    """Whole or not at all, for its owner alone. `durably` outlasts a power cut, and costs a wait for the disk."""
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    draft = f"{path}.{os.urandom(4).hex()}"
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
+        file.write(content)
+        if durably:
+            file.flush()
+            os.fsync(file.fileno())
+    os.replace(draft, path)

@@ -7,6 +7,7 @@ import os
 
 from handoffs.client.errors import Problem
 from handoffs.client.folders import git_folder, main_git_folder, upwards
+from handoffs.client.home import write_privately
 
 _IN_GIT_FOLDER = "handoffs-link.json"
 _OUTSIDE_GIT = os.path.join(".handoffs", "link.json")
@@ -22,10 +23,9 @@ class Link:
         path = os.path.join(own, _IN_GIT_FOLDER) if own else os.path.join(self.root, _OUTSIDE_GIT)
         try:
             if not own:
-                os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
                 # For the day when this folder becomes a repository.
-                _replace(os.path.join(os.path.dirname(path), ".gitignore"), "*\n")
-            _replace(path, json.dumps({name: getattr(self, name) for name in _FIELDS}))
+                write_privately(os.path.join(os.path.dirname(path), ".gitignore"), "*\n")
+            write_privately(path, json.dumps({name: getattr(self, name) for name in _FIELDS}), durably=True)
         except OSError as error:
             raise Problem("bad_link", f"The link {path} cannot be written: {error.strerror}.") from None
 
@@ -53,12 +53,3 @@ def _load(root: str, folder: str, name: str) -> Link | None:
         return None
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise Problem("bad_link", f"The link {path} cannot be read. Make it again with `handoffs init`.") from None
-
-
-def _replace(path: str, content: str) -> None:
-    draft = f"{path}.{os.urandom(4).hex()}"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(draft, path)

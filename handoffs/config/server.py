@@ -22,7 +22,7 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 from granian.server.common import AbstractServer
 
-from handoffs.client.home import ADDRESS_FILE
+from handoffs.client.home import ADDRESS_FILE, EMBEDDED_FILE
 from handoffs.config.environment import WEB_THREADS
 from handoffs.config.startup import StartupError, disconnect, load_django, prepare
 
@@ -39,7 +39,7 @@ def serve(host: str, port: int, *, demo: bool = False) -> None:
     lock = _lock_data_folder()
     prepare()
     local_url = f"http://{authority}:{port}"
-    (settings.HANDOFFS_HOME / ADDRESS_FILE).write_text(local_url)
+    _leave_address(local_url)
     welcome = _welcome(settings.HANDOFFS_URL or local_url, demo)
     disconnect()
 
@@ -60,6 +60,15 @@ def serve(host: str, port: int, *, demo: bool = False) -> None:
     finally:
         if lock:
             lock.release()
+
+
+def _leave_address(url: str) -> None:
+    (settings.HANDOFFS_HOME / ADDRESS_FILE).write_text(url)
+    mark = settings.HANDOFFS_HOME / EMBEDDED_FILE
+    if os.environ.get("HANDOFFS_DATABASE_URL") or settings.HANDOFFS_REDIS_URL:
+        mark.unlink(missing_ok=True)
+    else:
+        mark.touch()
 
 
 def _free_address(host: str, port: int) -> str:

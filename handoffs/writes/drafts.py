@@ -221,6 +221,8 @@ def _refs_named(draft: Draft) -> list[str]:
 def _slot(draft: Draft) -> str:
     if isinstance(draft, Check):
         return slot_of(Kind.CHECK, draft.command)
+    if draft.kind == Kind.PROMPT:
+        return slot_of(Kind.PROMPT, draft.text)
     if isinstance(draft, File):
         return slot_of(Kind.FILE, draft.path)
     return slot_of(draft.kind, "") if draft.kind in (Kind.NEXT_CHECK, Kind.GOAL) else ""

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from handoffs.cli.capture import Transcript
-from handoffs.cli.checks import score_in
 from handoffs.client.limits import MAX_OUTPUT
+from handoffs.client.scores import score_in
 from handoffs.rules.visible import clip_middle
 
 TESTS = "def test_columns():\n    pass\n\ndef test_rows():\n    assert [] == [1]\n"

@@ -13,20 +13,19 @@ def _exact(verb: str) -> str:
     return verb
 
 
+ExactVerb = Annotated[Verb, AfterValidator(_exact)]
 Attempt = Annotated[int, Field(ge=1, description="The one that it is about, so that it cannot settle a later one.")]
 
 
 class ActionRequest(Input):
     key: Title = Field(description="Names the deed, so that asking again does not do it again.")
-    verb: Annotated[Verb, AfterValidator(_exact)]
+    verb: ExactVerb
     text: Text
     target: Path | None = None
     command: Text | None = Field(None, description="What will be run. An approval covers this very command.")
     check: Prose | None = Field(None, description="How to look at the outcome without acting.")
     timeout: When = "10m"
-    again: bool = Field(
-        False, description="A deliberate repeat: if the key is confirmed, a new action is made under it."
-    )
+    again: bool = Field(False, description="A deliberate repeat: a confirmed key gets a new action.")
 
 
 class Receipt(Input):

@@ -1,0 +1,84 @@
+"""How long the hook takes around an ordinary tool call, against a bare Python that imports what any client must.
+
+Run from the repository's root: python -m benchmarks.hook [ROUNDS]
+"""
+
+import compileall
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+import handoffs
+from benchmarks.measuring import Result, interleaved_medians, milliseconds
+from handoffs.client import Client
+from handoffs.client.link import Link
+from tests.support.server import HANDOFFS, running_server
+
+TARGET = 1.3
+BASELINE = "import json, http.client"
+CALL = {"tool_name": "Bash", "tool_input": {"command": "cd src && grep -rn 'rows' export/ | head -40"}}
+OUTPUT = {"stdout": "export/reader.py:41:    rows = payload['rows']\n" * 40, "stderr": ""}
+CASES = ("before a tool call", "after a tool call", "in an unbound conversation")
+
+
+def run(command: list[str], folder: Path, event: dict[str, object], **variables: str) -> tuple[float, bytes]:
+    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "HANDOFFS_HOME": str(folder / "data"), **variables}
+    given, began = json.dumps(event).encode(), time.perf_counter()
+    done = subprocess.run(command, cwd=folder, env=environment, input=given, stdout=subprocess.PIPE, check=True)
+    return time.perf_counter() - began, done.stdout
+
+
+def timed_hook(folder: Path, session: str, name: str, **fields: object) -> Callable[[], float]:
+    calls = count()
+
+    def timed() -> float:
+        event = {"session_id": session, "hook_event_name": name, "tool_use_id": f"call-{next(calls)}", **CALL, **fields}
+        seconds, printed = run([HANDOFFS, "hook", "claude"], folder, event)
+        if printed:
+            raise SystemExit(f"The hook added to an ordinary call: {printed!r}")
+        return seconds
+
+    return timed
+
+
+def measure(folder: Path, rounds: int) -> list[float]:
+    with running_server(folder) as server:
+        task = Client(server.url, server.token("buyer")).create_task("Mend the export.", check={"command": "pytest -q"})
+        Link(str(folder), server.url, server.token("agent")).save()
+        start = {"session_id": "bound", "hook_event_name": "SessionStart", "source": "startup"}
+        run([HANDOFFS, "hook", "claude"], folder, start, HANDOFFS_TASK=task.id)
+        medians = interleaved_medians(
+            rounds,
+            lambda: run([sys.executable, "-c", BASELINE], folder, {})[0],
+            timed_hook(folder, "bound", "PreToolUse"),
+            timed_hook(folder, "bound", "PostToolUse", tool_response=OUTPUT),
+            timed_hook(folder, "unbound", "PreToolUse"),
+        )
+        if (stored := next(task.items("/runs"))["steps"]) < rounds:
+            raise SystemExit(f"Only {stored} of {rounds} steps were stored.")
+        return medians
+
+
+def main() -> int:
+    rounds = int(sys.argv[1]) if sys.argv[1:] else 200
+    # As an installation does.
+    compileall.compile_dir(Path(handoffs.__file__).parent, quiet=1)
+    with tempfile.TemporaryDirectory() as folder:
+        baseline, *medians = measure(Path(folder), rounds)
+    print(f"The hook, at most {TARGET} times `python -c '{BASELINE}'` ({milliseconds(baseline)}), over {rounds} rounds")
+    results = [
+        Result(name, f"{milliseconds(median)}, {median / baseline:.2f} times", median <= TARGET * baseline)
+        for name, median in zip(CASES, medians, strict=True)
+    ]
+    print(*results, sep="\n")
+    return 0 if all(result.met for result in results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,127 @@
+"""A prompt arrives, or a turn is about to end."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from handoffs.agents.hooks import binding, compression, runs, unanswered
+from handoffs.agents.hooks.events import Blocked, Event
+from handoffs.agents.hooks.line import Down, Line
+from handoffs.client import Problem
+from handoffs.client.context import variable
+from handoffs.client.limits import MAX_TEXT
+from handoffs.rules.prompts import persons_words
+from handoffs.rules.secrets import mask
+from handoffs.rules.visible import clip_middle, storable
+
+_ASK = "Handoffs: before this turn ends, record what a fresh run would need"
+_MOST_HELD = 5
+_LONGEST_RETOLD = 2_000
+
+
+def prompt(event: Event, line: Line) -> None:
+    conversation, text = line.conversation, event.text("prompt")
+    # A subagent's orders, and in Gemini our own question, arrive as prompts too.
+    words = "" if event.subagent or text.lstrip().startswith(_ASK) else persons_words(_without_briefing(text))
+    if words:
+        conversation.worked = conversation.asked = False
+        words = binding.obey(words, line).strip()
+    if not conversation.task or event.subagent:
+        return
+    unanswered.take_notifications(text, line)
+    unanswered.settle(line)
+    if obstacle := _obstacle(line):
+        conversation.held = list(dict.fromkeys(filter(None, [*conversation.held, mask(words)])))[-_MOST_HELD:]
+        raise Blocked(f"Handoffs: {obstacle}")
+    if not conversation.task:
+        return
+    compression.notice(event, conversation)
+    runs.brief_if_owed(line, text)
+    for held in conversation.held:
+        if held != mask(words):
+            _keep(held, line)
+            conversation.untold.append(f"The person typed this earlier, and it was held: {_retold(held)}")
+    conversation.held = []
+    _keep(words, line)
+
+
+def _without_briefing(text: str) -> str:
+    given = variable("BRIEFING")
+    return re.sub(r"<stdin>\s*</stdin>", "", text.replace(given, "")) if given else text
+
+
+def _retold(words: str) -> str:
+    cut = len(words) > _LONGEST_RETOLD
+    return f"{words[:_LONGEST_RETOLD]}... [cut: handoffs records --kind prompt]" if cut else words
+
+
+def _keep(words: str, line: Line) -> None:
+    if words:
+        record = {"kind": "prompt", "text": clip_middle(storable(mask(words)), MAX_TEXT)}
+        line.write("/records", record, outlives=True)
+
+
+def _obstacle(line: Line) -> str:
+    """Why no model request may be made. With the server down, work goes on."""
+    conversation = line.conversation
+    try:
+        if not conversation.run:
+            runs.begin(line)
+            return ""
+        standing = line.ask(lambda task: task.add_steps([]))
+        if standing.get("reason") in ("run_ended", "task_stopped"):
+            raise Problem(standing["reason"], standing["notices"][0])
+        conversation.untold += standing.get("notices", [])
+    except Down:
+        pass
+    except Problem as problem:
+        return "" if _let_go_if_done(line) else _held_because(problem)
+    return ""
+
+
+def _held_because(problem: Problem) -> str:
+    if problem.code == "run_ended":
+        return "this conversation's run has ended. `/clear` starts the next from its handoff, with this prompt."
+    if problem.code == "needs_review":
+        return f"{runs.why_not(problem)}\nYour prompt is held. Once that is approved, send it again, or just say go."
+    return runs.why_not(problem)
+
+
+def _let_go_if_done(line: Line) -> bool:
+    with suppress(Down, Problem):
+        if line.ask(lambda task: task.in_run("").get())["state"] == "done":
+            line.to_person.append(f"Handoffs: {line.conversation.task} is finished, so nothing more is recorded.")
+            line.conversation.run = ""
+            binding.let_go(line)
+            return True
+    return False
+
+
+def turn_end(event: Event, line: Line) -> None:
+    conversation = line.conversation
+    if not conversation.task:
+        return
+    unanswered.settle(line)
+    if not (conversation.run and conversation.worked) or conversation.asked or event.payload.get("stop_hook_active"):
+        return
+    with suppress(Down, Problem):
+        run = line.ask(lambda task: task.get_run())
+        suggested = line.ask(lambda task: list(task.items("/records", kind="next_check", status="current")))
+        if run["state"] == "ended" or any(run["role"] in (one.get("roles") or [run["role"]]) for one in suggested):
+            return
+        uncovered = line.ask(lambda task: [one["ref"] for one in task.items("/records", kind="prompt", live=True)])
+        conversation.asked = True
+        raise Blocked(_question(uncovered))
+
+
+def _question(uncovered: list[str]) -> str:
+    refs = ", ".join(uncovered[-10:])
+    return " ".join(
+        [
+            f"{_ASK}: decisions, findings, open work (`handoffs add KIND TEXT`), and what to try next",
+            "(`handoffs add next-check TEXT`).",
+            *([f"No record covers the person's prompts {refs}: add `--covers REF`."] if refs else []),
+            "You are asked only once.",
+        ]
+    )

@@ -1,0 +1,88 @@
+import os
+import shutil
+import signal
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.cli.shell import GOAL
+from tests.hooks.terminal import records, steps_of
+from tests.support import services
+
+KEY = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"
+
+
+@contextmanager
+def unreachable(shell, agent):
+    agent.env |= {"HANDOFFS_URL": f"http://127.0.0.1:{services.free_port()}", "HANDOFFS_TOKEN": shell.agent.token}
+    yield
+    del agent.env["HANDOFFS_URL"], agent.env["HANDOFFS_TOKEN"]
+
+
+def test_work_goes_on_and_is_delivered_once(shell, terminal):
+    task = shell.begin(allow=["git.push"], check={"command": "false"})
+    claude = terminal(HANDOFFS_TASK=task.id)
+    claude.start()
+    claude.run("true")
+    with unreachable(shell, claude):
+        assert "does not answer" in claude.say(f"Use the key {KEY}.")["systemMessage"]
+        assert [claude.run(f"echo {KEY}"), claude.run("false"), claude.end_turn()] == [{}] * 3
+        assert "must be recorded first" in claude.before("git push").blocked
+        claude.before(f"echo {KEY} again")
+    home = shell.scratch / "no-data"
+    assert [path for path in home.rglob("*") if path.is_file() and KEY in path.read_text()] == []
+    # As if every reply had been lost.
+    shutil.copytree(home / "agents/spool", shell.scratch / "again")
+    claude.after(0, "")
+    shutil.copytree(shell.scratch / "again", home / "agents/spool", dirs_exist_ok=True)
+    claude.run("true")
+    assert (steps_of(task), len(records(task, "prompt")), records(task, "check", "exit_code")) == ([6], 1, [(1,)])
+    assert list(home.glob("agents/spool/*/*")) == []
+
+
+def test_steps_from_before_any_run_go_to_the_one_that_starts(shell, terminal):
+    task = shell.begin()
+    claude = terminal(HANDOFFS_TASK=task.id)
+    with unreachable(shell, claude):
+        assert "does not answer" in claude.start()["systemMessage"]
+        assert [claude.say("Mend it."), claude.run("true")] == [{}, {}]
+    assert GOAL in claude.run("true").told
+    assert (steps_of(task), records(task, "prompt", "text")) == ([2], [("Mend it.",)])
+
+
+def test_a_refused_token_is_an_outage_too(shell, terminal):
+    task = shell.begin(allow=["git.push"])
+    claude = terminal(HANDOFFS_TASK=task.id)
+    claude.start()
+    claude.env["HANDOFFS_TOKEN"] = "hnd_revoked"
+    assert "refuses this folder's token" in claude.before("git push").blocked
+    del claude.env["HANDOFFS_TOKEN"]
+    assert (claude.run("true"), steps_of(task)) == ({}, [2])
+
+
+def test_a_hook_that_cannot_write_blocks_only_outside_effects(shell, terminal):
+    task = shell.begin(allow=["git.push"])
+    claude = terminal(HANDOFFS_TASK=task.id, HANDOFFS_HOME=str(shell.write("not-a-folder", "")))
+    assert "cannot be recorded" in claude.before("git push").blocked
+    with pytest.raises(AssertionError, match="hook failed"):
+        claude.before("ls")
+
+
+def _servers_of(home):
+    """The processes that a hook started on this test's own data folder."""
+    return [int(link.parts[2]) for link in Path("/proc").glob("[0-9]*/cwd") if os.path.realpath(link) == str(home)]
+
+
+def test_the_hook_starts_the_embedded_server(own_server, terminal):
+    server, shell = own_server
+    task = shell.begin()
+    claude = terminal(on=shell, HANDOFFS_TASK=task.id, HANDOFFS_HOME=server.env["HANDOFFS_HOME"])
+    server.kill("serve")
+    try:
+        answer = claude.start()
+        embedded = "HANDOFFS_DATABASE_URL" not in server.env
+        assert (GOAL in answer.told, "does not answer" in answer["systemMessage"]) == (embedded, not embedded)
+    finally:
+        for pid in _servers_of(server.env["HANDOFFS_HOME"]):
+            os.kill(pid, signal.SIGKILL)

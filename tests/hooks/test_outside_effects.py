@@ -1,0 +1,122 @@
+import pytest
+
+from tests.cli.shell import approve
+from tests.hooks.terminal import records
+
+
+@pytest.fixture
+def pushing(shell, terminal):
+    """A task, an agent at work on it, and a function that says whether the remote has this commit."""
+
+    def begin(program="claude", **fields):
+        shell.commit(a="1")
+        shell.git("init", "-q", "--bare", "../remote")
+        shell.git("remote", "add", "origin", "../remote")
+        task = shell.begin(**fields)
+        agent = terminal(program, HANDOFFS_TASK=task.id)
+        agent.say("go")
+        return task, agent, lambda: shell.git("rev-parse", "HEAD") in shell.git("ls-remote", "origin")
+
+    return begin
+
+
+def actions(task):
+    return [status for (status,) in records(task, "action", "status")]
+
+
+def test_a_forbidden_push_does_not_happen_under_any_name(pushing):
+    task, claude, arrived = pushing(forbid=["git.push"], allow=["tidy"])
+    for command in (
+        "true && env A=1 git -C . push origin main | cat",
+        "handoffs act tidy --key k -- git push origin main",
+    ):
+        assert "forbidden" in claude.run(command).blocked
+    assert claude.run('echo "git push"') == {}
+    assert (arrived(), actions(task)) == (False, ["refused"])
+
+
+@pytest.mark.parametrize("program", ["claude", "codex", "gemini"])
+def test_an_allowed_push_goes_each_time_with_its_receipt(shell, pushing, program):
+    task, agent, arrived = pushing(program, allow=["git.push"])
+    for content in "23":
+        shell.commit(a=content)
+        assert (agent.run("git push origin main"), arrived()) == ({}, True)
+    shell.git("commit", "--amend", "-qm", "Other words")
+    assert agent.run("git push origin main 2>&1 | tail") == {}
+    assert actions(task) == ["confirmed", "confirmed", "failed"]
+
+
+def test_an_approval_covers_that_command_once(pushing):
+    task, claude, arrived = pushing()
+    assert task.page("A1") in claude.run("git push origin main").blocked
+    task.approve_action("A1")
+    assert "A2" in claude.run("git push origin main:other").blocked
+    assert (arrived(), claude.run("git push origin main").blocked, arrived()) == (False, "", True)
+    assert "A3" in claude.run("git push origin main").blocked
+
+
+def test_a_program_killed_in_a_push_leaves_it_unknown_for_the_next_run(pushing, terminal):
+    task, claude, _ = pushing(allow=["git.push"])
+    assert claude.before("git push origin main") == {}
+    claude.kill()
+    later = terminal(HANDOFFS_TASK=task.id)
+    assert later.say("go").blocked
+    assert "A1 [outcome unknown" in approve(task, 2)["text"]
+    later.say("go")
+    assert "A1 may already have done this" in later.before("git push -u origin HEAD").blocked
+
+
+def test_an_after_tool_event_proves_nothing_by_itself(pushing):
+    task, codex, _ = pushing("codex", allow=["*"])
+    codex.before("npm publish")
+    assert "A1" in codex.hook("PostToolUse", tool_response="", **codex.call).told
+    codex.before("git push origin main")
+    codex.after(143, " * [new branch]      main -> main")
+    codex.before("./build || true; terraform apply; echo done")
+    codex.after(0, "done")
+    assert actions(task) == ["unknown"] * 3
+
+
+def test_a_background_push_is_settled_when_its_end_is_reported(pushing):
+    task, claude, _ = pushing(allow=["git.push"])
+    claude.before("git push origin main")
+    claude.hook("PostToolUse", tool_response={"stdout": "", "backgroundTaskId": "b1"}, **claude.call)
+    claude.end_turn()
+    assert actions(task) == ["issued"]
+    name = claude.call["tool_use_id"]
+    claude.say(f"<task-notification>\n<tool-use-id>{name}</tool-use-id>\n<status>completed</status>\n")
+    assert actions(task) == ["confirmed"]
+
+
+def test_a_call_that_the_person_turned_down_was_never_begun(pushing):
+    task, claude, _ = pushing(allow=["git.push"])
+    claude.before("git push origin main")
+    result = {"type": "tool_result", "tool_use_id": claude.call["tool_use_id"]}
+    claude.log({"message": {"content": [result]}, "permissionDecision": {"decision": "reject"}})
+    assert claude.before("git push origin HEAD") == {}
+    assert actions(task) == ["failed", "issued"]
+
+
+def test_leave_is_given_back_when_another_part_of_the_line_is_refused(pushing):
+    task, claude, arrived = pushing(allow=["git.push"], forbid=["package.publish"])
+    assert claude.run("git push origin main && npm publish").blocked
+    assert (arrived(), actions(task)) == (False, ["failed", "refused"])
+
+
+def test_a_run_that_has_forgotten_a_mail_is_told_before_it_sends_another(pushing):
+    task, claude, _ = pushing(allow=["mcp.mail.*"])
+    call = {"tool_name": "mcp__mail__send_mail", "tool_input": {"to": "a@example.com"}, "tool_use_id": "first"}
+    assert claude.hook("PreToolUse", **call) == {}
+    claude.hook("PostToolUse", tool_response=[{"type": "text", "text": "sent id 7"}], **call)
+    claude.start("compact")
+    assert "sent id 7" in claude.hook("PreToolUse", **call | {"tool_use_id": "second"}).blocked
+    assert claude.hook("PreToolUse", **call | {"tool_use_id": "third"}) == {}
+    assert actions(task) == ["confirmed", "issued"]
+
+
+def test_the_project_extends_the_table(shell, pushing):
+    _, claude, _ = pushing(forbid=["batch.*"])
+    shell.write(".handoffs.toml", '[[effect]]\nverb = "batch.submit"\ncommand = "reportctl submit"\n')
+    assert ("forbidden" in claude.before("reportctl submit 7").blocked, claude.before("reportctl list")) == (True, {})
+    shell.write(".handoffs.toml", "[[effect")
+    assert ".handoffs.toml" in claude.before("reportctl submit 7").blocked
