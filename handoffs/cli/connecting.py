@@ -125,6 +125,8 @@ def _link() -> list[str]:
 
 
 def _cautions(executable: str) -> Iterator[str]:
+    if not launcher.has_mcp():
+        yield f"The MCP tools need the `mcp` extra. {launcher.GET_MCP}"
     if executable != launcher.NAME:
         yield f"`handoffs` is not on PATH, so the settings name {executable}. They work only on this machine."
     elif sys.prefix in (os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX")):

@@ -23,7 +23,7 @@ def offer(wanted: bool | None, *, may_ask: bool) -> tuple[list[str], list[str]]:
     if wanted is None and may_ask and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
         wanted = _agrees(f"Let new tasks in the project {project['name']} do these without asking: {named}?")
     if not wanted:
-        return [], [f"These wait for your approval each time: {named}. To allow them, connect again with {FLAG}."]
+        return [], [f"These wait for your approval each time: {named}. `handoffs connect` with {FLAG} allows them."]
     _grant(client, project["allow"], verbs)
     existing = f"Tasks that exist keep their permissions: change one on its Requirements page, at {client.url}/tasks/"
     return verbs, [f"New tasks in the project {project['name']} may do these without asking: {named}.", existing]

@@ -6,10 +6,12 @@ import shlex
 import shutil
 import sys
 import sysconfig
+from importlib.util import find_spec
 
 from handoffs.client.errors import Problem
 
 NAME = "handoffs"
+GET_MCP = "In the checkout that Handoffs was installed from, run `pip install '.[mcp]'`."
 _WRITTEN_HERE = re.compile(r"(?:command -v (.+) >/dev/null \|\| exit 0; exec \1|(\S*handoffs(?:\.exe)?)) hook \w+")
 
 
@@ -23,6 +25,10 @@ def executable() -> str:
     raise Problem(
         "not_installed", "The `handoffs` command is not installed, so no hook could run it. Install it first."
     )
+
+
+def has_mcp() -> bool:
+    return find_spec("mcp") is not None
 
 
 def hook_command(executable: str, program: str) -> str:

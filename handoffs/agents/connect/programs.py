@@ -16,7 +16,7 @@ RECORD_COMMANDS = (
     *("new", "use", "tasks", "status", "handover", "records", "show", "search", "doctor"),
 )
 # Codex gives an MCP server only the variables that are named, and Gemini withholds any that looks like a secret.
-_VARIABLES = ("HANDOFFS_HOME", "HANDOFFS_URL", "HANDOFFS_TOKEN", "HANDOFFS_TASK", "HANDOFFS_RUN", "XDG_DATA_HOME")
+_VARIABLES = (*(f"HANDOFFS_{name}" for name in ("HOME", "URL", "TOKEN", "TASK", "RUN", "AUTOSTART")), "XDG_DATA_HOME")
 _SECONDS, _SECONDS_AT_EXIT = 30, 3
 
 
@@ -47,16 +47,16 @@ def _bash_rules(executable: str) -> list[str]:
 
 
 def _claude(program: Program, executable: str, former: str) -> list[File]:
-    hint = 'argument-hint: "[TASK | new GOAL | takeover | off]"\n'
     entries = [
         Listed(("enabledMcpjsonServers",), [NAME]),
         Listed(("permissions", "allow"), [f"mcp__{NAME}", *_bash_rules(executable)], _bash_rules(former)),
     ]
-    text = skill(NAME, program.trigger, shlex.quote(executable), hint)
     return [
-        JsonSettings(program.hooks_file, "hooks, and record commands that need no asking", [program.hooks(executable), *entries]),
+        JsonSettings(
+            program.hooks_file, "hooks, and record commands that need no asking", [program.hooks(executable), *entries]
+        ),
         JsonSettings(".mcp.json", "the MCP server", [Server({"command": executable, "args": ["mcp"]})]),
-        WholeFile(f".claude/skills/{NAME}/SKILL.md", "the skill", text),
+        WholeFile(f".claude/skills/{NAME}/SKILL.md", "the skill", skill(NAME, executable)),
     ]
 
 
@@ -70,7 +70,7 @@ def _codex(program: Program, executable: str, former: str) -> list[File]:
         JsonSettings(program.hooks_file, "hooks", [program.hooks(executable)]),
         TomlServer(".codex/config.toml", server),
         WholeFile(f".codex/rules/{NAME}.rules", "record commands that need no asking", rule),
-        WholeFile(f".codex/skills/{NAME}/SKILL.md", "the skill", skill(NAME, program.trigger, shlex.quote(executable))),
+        WholeFile(f".codex/skills/{NAME}/SKILL.md", "the skill", skill(NAME, executable)),
     ]
 
 
@@ -83,11 +83,10 @@ def _gemini(program: Program, executable: str, former: str) -> list[File]:
         f'prompt = """\nhandoffs: {{{{args}}}}\nThe skill {skill_name} says how to keep the records.\n"""\n'
     )
     holds = "hooks, and the MCP server, whose tools need no asking"
-    text = skill(skill_name, program.trigger, shlex.quote(executable))
     return [
         JsonSettings(program.hooks_file, holds, [program.hooks(executable), Server(server)], program.comments),
         WholeFile(f".gemini/commands/{NAME}.toml", f"the command {program.trigger}", command),
-        WholeFile(f".gemini/skills/{skill_name}/SKILL.md", "the skill", text),
+        WholeFile(f".gemini/skills/{skill_name}/SKILL.md", "the skill", skill(skill_name, executable)),
     ]
 
 

@@ -1,5 +1,7 @@
 """What the agent is told. Only the description is in every conversation, so it is short."""
 
+import shlex
+
 from handoffs.agents.connect.files import MARK
 
 _DESCRIPTION = (
@@ -7,9 +9,10 @@ _DESCRIPTION = (
     "or when a handover is in the conversation. Not for other work."
 )
 _BODY = """\
-A conversation is recorded only once it is bound to a task. When the person types `{trigger}`, a hook binds it
-and gives you the task's handover. Do not bind it again. Otherwise bind only when asked: `{run} use TASK`, or
-`{run} new "GOAL"`. If no handover came, run `{run} doctor`, and tell the person what it says.
+A conversation is recorded only once it is bound to a task. When the person types `/handoffs` (`$handoffs` in
+Codex), a hook does that and gives you the task's handover, so do not bind it again. If the hook said nothing, run
+`{run} doctor` and tell the person what it says. Otherwise bind only when asked: `{run} use TASK`, or
+`{run} new "GOAL"`.
 
 Tool calls are recorded for you. What you think is not, so write it down when it happens, in a sentence that a
 reader with no context can use. Use the handoffs MCP tools if you have them. Otherwise run one of these commands
@@ -35,7 +38,8 @@ A refusal says what to do next. Do that, and never reword a command to get aroun
 """
 
 
-def skill(name: str, trigger: str, run: str, more: str = "") -> str:
-    """`run` is the command as a shell takes it, and `more` is further lines of front matter."""
-    head = f"---\nname: {name}\ndescription: {_DESCRIPTION}\n{more}# {MARK}\n---\n\n"
-    return head + _BODY.format(trigger=trigger, run=run)
+def skill(name: str, executable: str) -> str:
+    """The same for every program, since people link one program's folder of skills to another's."""
+    hint = 'argument-hint: "[TASK | new GOAL | takeover | off]"'
+    head = f"---\nname: {name}\ndescription: {_DESCRIPTION}\n{hint}\n# {MARK}\n---\n\n"
+    return head + _BODY.format(run=shlex.quote(executable))
