@@ -8,13 +8,12 @@ from handoffs.cli import handoffs, output, receipts
 from handoffs.cli.adding import kind_of
 from handoffs.cli.parsing import CommandLine
 from handoffs.client import Context
+from handoffs.client.records import FOR_THE_SERVER
 from handoffs.rules.kinds import Kind, kind_name
 from handoffs.rules.step_refs import step_named
 from handoffs.rules.visible import one_line, without_colour
 
 _SHOWN_APART = {"ref", "kind", "status", "author", "by_person", "at", "text", "output", "last_line", "problem"}
-# What only the server has a use for.
-_NOT_SHOWN = {"span", "text_digest", "name", "checks_before", "steps_before", "completion", "late"}
 _OBJECTS = ("ask", "result", "late_result")
 
 
@@ -71,7 +70,7 @@ def _fields(record: dict[str, Any]) -> Iterator[str]:
         label = name.replace("_", " ")
         if name in ("value", "rule") and value is not None:
             yield one_line(f"{name}: {_in_words(record)}")
-        elif name in _SHOWN_APART | _NOT_SHOWN or value is False or value in (None, "", [], {}):
+        elif name in _SHOWN_APART | FOR_THE_SERVER or value is False or value in (None, "", [], {}):
             continue
         elif name in _OBJECTS:
             yield from output.json_block(label, value)

@@ -183,6 +183,8 @@ POST = "curl -i -d a https://a.example"
         ("gh pr create", 1, f'a pull request for branch "a" into branch "b" already exists:\n{PULL_REQUEST}', "failed"),
         ("for a in b c; do gh pr create; done", 0, PULL_REQUEST, "unknown"),
         (POST, 6, "curl: (6) Could not resolve host: a.example", "failed"),
+        (f"{POST} -s", 7, "", "failed"),
+        (f"{POST} -s && other", 7, "", "unknown"),
         (POST, 28, "curl: (28) Operation timed out", "unknown"),
         (f"{POST} && curl https://b.example", 6, "curl: (6) Could not resolve host: b.example", "unknown"),
         (f"{POST} -L", 6, "curl: (6) Could not resolve host: b.example", "unknown"),

@@ -24,7 +24,7 @@ class Effect:
         self.harmless_twice = harmless_twice
         self.wrapped = False
         self.program = ""
-        self.decides = False
+        self.decides = self.alone = False
         self.times: int | None = 1  # how many commands of the line do it; None in a loop
         self.sole_voice = True  # no other command of the line prints this program's messages
         self.success = ""  # the project's word for what its own command prints

@@ -27,7 +27,8 @@ def effects_of(tool: str, tool_input: object, extra: Sequence[Rule] = ()) -> lis
     for command in found:
         for effect in _of_command(command, extra):
             effect.program, effect.wrapped = command.words[0], command.wrapped
-            effect.decides, effect.times = command.decides, None if command.may_repeat else effect.times
+            effect.decides, effect.alone = command.decides, command.alone
+            effect.times = None if command.may_repeat else effect.times
             _add(effects, effect)
     for effect in effects.values():
         effect.sole_voice &= voices.get(effect.program, 0) <= (effect.times or 1)

@@ -8,6 +8,8 @@ CONFIRMED, FAILED, UNKNOWN = "confirmed", "failed", "unknown"
 
 _TIMED_OUT = 124
 _SIGNALLED = range(129, 193)
+# `curl -s` prints nothing, so its status is all that it says.
+_NEVER_CONNECTED = (("curl", 6), ("curl", 7))
 
 
 def outcome_of(effect: Effect, exit_code: int | None, output: str) -> str:
@@ -20,6 +22,8 @@ def outcome_of(effect: Effect, exit_code: int | None, output: str) -> str:
         return answered
     if exit_code == 0 and effect.decides:
         return CONFIRMED
+    if effect.alone and effect.times == 1 and (effect.program, exit_code) in _NEVER_CONNECTED:
+        return FAILED
     said = messages.verdicts(effect, output)
     # Each attempt must be accounted for. The last may have mended the others, as in `git push || git push -u`.
     if len(said) != effect.times or UNKNOWN in said:

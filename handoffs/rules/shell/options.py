@@ -13,7 +13,7 @@ def read_option(words: Sequence[str], at: int, valued: Collection[str]) -> tuple
     if word.startswith("--"):
         name, equals, value = word.partition("=")
         return ([(name, following)], at + 2) if name in valued and not equals else ([(name, value)], at + 1)
-    found = []
+    found: list[tuple[str, str]] = []
     for place in range(1, len(word)):
         name = f"-{word[place]}"
         if name in valued:

@@ -1,0 +1,1 @@
+"""`handoffs mcp`: the task as a few tools. Only `server` needs the SDK."""
