@@ -272,6 +272,15 @@ class Imported(Status):
     url: str
 
 
+class Added(Shape):
+    added: int
+
+
+class ImportedTranscript(Imported, Added):
+    run: str
+    again: bool
+
+
 class StartedRun(Briefing):
     run: str
     number: int
@@ -281,7 +290,7 @@ class StartedRun(Briefing):
 class Run(State):
     run: str
     role: str
-    handoff: int
+    handoff: int | None
     steps: int
     reason: str
     stopped: bool
@@ -294,6 +303,12 @@ class Go(Shape):
     go: bool
     reason: str | None = None
     notices: list[str] = []
+
+
+class Purged(Shape):
+    erased: dict[str, int]
+    left: list[str]
+    preview: bool
 
 
 def gives(shape: Any, *statuses: int) -> dict[Any, Any]:

@@ -14,6 +14,7 @@ from handoffs.api import (
     handoffs,
     problems,
     project,
+    purges,
     record_types,
     records,
     runs,
@@ -21,6 +22,7 @@ from handoffs.api import (
     snapshots,
     sources,
     tasks,
+    transcripts,
 )
 from handoffs.api.calls import ParsedAlready, TokenAuth
 from handoffs.writes.schemas.base import invalid
@@ -60,9 +62,9 @@ api = Api(
     parser=ParsedAlready(),
     docs_url=None,
 )
-_OF_PROJECTS = (project, record_types, endpoints)
+_OF_PROJECTS = (project, record_types, endpoints, transcripts)
 _OF_TASKS = (tasks, records, sources, comparison, handoffs, runs, actions, delegations, snapshots, search)
-ROUTERS = [module.router for module in (*_OF_PROJECTS, *_OF_TASKS)]
+ROUTERS = [module.router for module in (*_OF_PROJECTS, *_OF_TASKS, purges)]
 for router in ROUTERS:
     api.add_router("", router)
 for kind in (Exception, AuthenticationError):

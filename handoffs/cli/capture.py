@@ -17,8 +17,9 @@ from handoffs.cli import exits, output, processes
 from handoffs.cli.interruption import Interruption
 from handoffs.cli.parsing import BadUsage
 from handoffs.client.limits import MAX_OUTPUT
+from handoffs.rules.secrets import mask
 from handoffs.rules.times import parse_time
-from handoffs.rules.visible import clip_middle, storable
+from handoffs.rules.visible import clip_middle, join_ends, storable
 
 # A server that the command left running holds its pipes open for ever.
 _LINGER_SECONDS = 1.0
@@ -49,15 +50,10 @@ class Transcript:
         self._tail = (self._tail + text[room:])[-MAX_OUTPUT:]
 
     def clipped(self) -> str:
-        kept = self._head + self._tail
-        clipped = clip_middle(kept, MAX_OUTPUT)
-        dropped = self._length - len(kept)
-        if not dropped:
-            return clipped
-        # The mark in the middle must also count what was dropped on the way.
-        start = clipped.rindex("[", 0, len(clipped) // 2) + 1
-        end = clipped.index(" ", start)
-        return f"{clipped[:start]}{int(clipped[start:end].replace(',', '')) + dropped:,}{clipped[end:]}"
+        """Masked first, since the server would not recognise half a secret."""
+        if self._length == len(self._head) + len(self._tail):
+            return clip_middle(mask(self._head + self._tail), MAX_OUTPUT)
+        return join_ends(mask(self._head), mask(self._tail), self._length, MAX_OUTPUT)
 
 
 def seconds_until(timeout: str) -> float:

@@ -14,6 +14,7 @@ from handoffs.client.limits import MAX_NUMBER, MAX_TEXT
 from handoffs.client.scores import score_in
 from handoffs.client.workspace import read_workspace
 from handoffs.rules.kinds import Kind
+from handoffs.rules.secrets import mask
 from handoffs.rules.visible import storable
 
 
@@ -56,11 +57,12 @@ def check(line: CommandLine) -> int:
 def _is_agreed(words: list[str], agreed: dict[str, Any]) -> bool:
     if not agreed:
         return False
+    # The server keeps it masked.
     with suppress(ValueError):
-        if words == shlex.split(agreed["command"]):
+        if shlex.split(agreed["command"]) in (words, shlex.split(mask(shlex.join(words)))):
             return True
     # One with a pipe or a variable in it can only be run this way.
-    return words in (["sh", "-c", agreed["command"]], ["bash", "-c", agreed["command"]])
+    return [*words[:-1], mask(words[-1])] in (["sh", "-c", agreed["command"]], ["bash", "-c", agreed["command"]])
 
 
 def _require_recordable(task: Task, args: argparse.Namespace, command: str) -> None:

@@ -1,7 +1,6 @@
 """Connects an agent program to this folder."""
 
 import argparse
-import getpass
 import json
 import os
 import shlex
@@ -12,7 +11,7 @@ from collections.abc import Iterator
 from handoffs.agents import autostart
 from handoffs.agents.connect import changes, launcher
 from handoffs.agents.connect.programs import PROGRAMS, Program
-from handoffs.cli import everyday, exits, output
+from handoffs.cli import everyday, exits, output, server
 from handoffs.cli.parsing import CommandLine
 from handoffs.client import Context, Problem
 from handoffs.client.context import variable, working_folder
@@ -96,7 +95,7 @@ def _start_server() -> list[str]:
         return []
     if not autostart.start_embedded():
         raise Problem("no_server", "No server runs here. Start one with `handoffs serve`, then connect again.")
-    signin = f"`handoffs signin {shlex.quote(getpass.getuser())}` prints a link to its pages"
+    signin = f"`handoffs signin {shlex.quote(server.owner_name() or 'NAME')}` prints a link to its pages"
     return [f"The server now runs in the background, at {local_address()}. {signin}."]
 
 

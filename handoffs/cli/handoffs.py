@@ -53,6 +53,10 @@ def show(handoff: Json, *, as_json: bool, only_patch: bool) -> None:
     if as_json or not only_patch:
         output.result(as_json, handoff, *_summary(handoff), "", handoff["text"].removesuffix("\n"))
     elif patch:
+        from handoffs.rules.secrets.marks import lacks_a_secret
+
+        if lacks_a_secret(patch):
+            output.warn("Secrets in this patch read [masked] or [purged]. Put them back before you apply it.")
         output.exact_unless_watched(patch)
     else:
         raise Problem("no_patch", f"No uncommitted changes were saved with handoff {handoff['number']}.")

@@ -1,77 +1,151 @@
 """`handoffs import`."""
 
 import os
-from collections import Counter
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from handoffs.cli import output
+from handoffs.cli import offering, output
 from handoffs.cli.linking import make_current
 from handoffs.cli.parsing import CommandLine, task_id
 from handoffs.client import Context, Problem
+from handoffs.client.context import working_folder
+from handoffs.client.effects import project_table
+from handoffs.client.folders import git_top
 from handoffs.client.git import repository_of
 from handoffs.client.transport import encode
 from handoffs.client.workspace import USUAL_ROOM, read_workspace
 from handoffs.formats.errors import UnreadableFile
-from handoffs.formats.notes import MAX_NOTE_BYTES, Note, read_note
-from handoffs.rules.kinds import Kind, kind_name
+from handoffs.formats.imports import read_import
+from handoffs.formats.notes import Note
+from handoffs.formats.transcripts.reader import Transcript
+from handoffs.formats.transcripts.steps import Steps
+from handoffs.rules.kinds import count_kinds
+
+_COUNTS = ("tool_calls", "compactions", "skipped_lines")
 
 
-def import_note(line: CommandLine) -> None:
-    line.add_argument("file", metavar="FILE")
+def import_file(line: CommandLine) -> None:
+    line.add_loose(
+        "file", "?", metavar="FILE", help="a note or a transcript (default: this folder's latest transcript)"
+    )
+    line.add_argument("--yes", action="store_true", help="take the latest transcript without asking")
     line.add_argument("--dry-run", action="store_true", help="list the records, and save nothing; needs no server")
     line.add_argument(
         "--task", dest="into", type=task_id, metavar="TASK", help="add to this task, instead of making a new one"
     )
     args = line.parse_for_client(task=False)
-    note = _read(args.file)
-    saved = {} if args.dry_run else _send(note.as_import(os.path.basename(args.file)), args.into)
-    report = {
-        "format": "note",
-        "records": [{"kind": record["kind"], "text": record["text"]} for record in note.records],
-        "missing": note.missing,
-        "tool_calls": 0,
-        "compactions": 0,
-        "skipped_lines": 0,
-        "stall": None,
-        "task": saved.get("task"),
-        "url": saved.get("url"),
-    }
+    path = offering.offer_latest(agreed=args.yes or args.dry_run) if args.file is None else args.file
+    with tempfile.TemporaryFile() as scratch:
+        steps = Steps(scratch)
+        read = _read(path, None if args.dry_run else steps)
+        advice = [] if args.dry_run else offering.get_ready(Context(args.into))
+        saved = {} if args.dry_run else _send(read, os.path.basename(path), args.into, steps)
     if args.json:
-        output.say_json(report)
+        output.say_json(_report(read, saved))
     elif saved:
         handoff = f"Handoff {saved['number']} of the task {saved['task']} is {saved['status']}."
-        output.say(*_summary(note), handoff, saved["url"])
+        output.say(*_summary(read), *_news(saved), handoff, saved["url"], *advice, *_next_step(read, saved))
     else:
-        listed = output.columns((record["kind"], record["text"]) for record in note.records)
-        output.say(*listed, "", *_summary(note), "Nothing was saved.")
+        shown = output.excerpt if isinstance(read, Transcript) else str
+        listed = output.columns((record["kind"], shown(record["text"])) for record in read.records)
+        output.say(*listed, "", *_summary(read), "Nothing was saved.")
 
 
-def _read(path: str) -> Note:
+def _read(path: str, steps: Steps | None) -> Note | Transcript:
+    own_rules = project_table(git_top(here := working_folder()) or here)
     try:
-        with open(path, "rb") as file:
-            # One byte past the limit is enough for the reader to refuse it.
-            return read_note(file.read(MAX_NOTE_BYTES + 1))
+        with open(path, "rb") as file, _progress("Reading") as progress:
+            return read_import(file, steps=steps, own_rules=own_rules, progress=progress)
     except OSError as error:
         raise Problem("unreadable_file", f"{path} cannot be read: {error.strerror}.") from None
     except UnreadableFile as error:
         raise Problem("unreadable_file", f"{path}: {error}") from None
 
 
-def _send(body: dict[str, Any], into: str | None) -> dict[str, Any]:
+@contextmanager
+def _progress(doing: str) -> Iterator[Callable[[float], None]]:
+    """On a terminal, one line that is rewritten and then wiped."""
+    shown, watched = "", sys.stderr.isatty()
+
+    def show(share: float) -> None:
+        nonlocal shown
+        if watched and (line := f"{doing}: {share:4.0%}") != shown:
+            print(f"\r{(shown := line)}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        if shown:
+            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)
+
+
+def _send(read: Note | Transcript, name: str, into: str | None, steps: Steps) -> dict[str, Any]:
     context = Context(into)
-    body["repository"] = repository_of(context.root)
+    body = read.as_import(name) | {"repository": repository_of(context.root)}
     task = context.task() if into else None
-    routes = task or context.client()
     room = USUAL_ROOM - len(encode(body))
-    workspace = read_workspace(context.root, task, warn=output.warn, with_patch=True, room=room)
-    saved = routes.post("/imports", body | {"workspace": workspace})
-    if not task:
-        make_current(context, saved["task"])
-    return saved
+    body["workspace"] = read_workspace(context.root, task, warn=output.warn, with_patch=True, room=room)
+    saved = (task or context.client()).post("/imports" if isinstance(read, Note) else "/transcripts", body)
+    # Choosing the task anew would let go of its live run.
+    folder = Context(in_conversation=False)
+    if not task and saved["task"] != folder.link.task:
+        make_current(folder, saved["task"])
+    return saved if isinstance(read, Note) else saved | {"new_steps": _send_steps(context, saved, steps)}
 
 
-def _summary(note: Note) -> list[str]:
-    counts = Counter(record["kind"] for record in note.records)
-    kinds = ", ".join(f"{counts[kind]:,} {kind_name(kind, counts[kind])}" for kind in Kind if counts[kind])
-    lacks = [f"The note lacks: {', '.join(note.missing)}."] if note.missing else []
-    return [f"Read {output.count(len(note.records), 'record')}: {kinds}.", *lacks]
+def _send_steps(context: Context, saved: dict[str, Any], steps: Steps) -> int:
+    task, added = context.client().task(saved["task"], run=""), 0
+    try:
+        with _progress("Saving the tool calls") as progress:
+            for batch, share in steps.batches():
+                added += task.post(f"/runs/{saved['run']}/imported-steps", batch)["added"]
+                progress(share)
+    except Problem:
+        output.warn(f"The handoff is saved, at {saved['url']}, but not every tool call. Import again to add the rest.")
+        raise
+    return added
+
+
+def _report(read: Note | Transcript, saved: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "format": "note" if isinstance(read, Note) else read.format,
+        "records": [_listed(record) for record in read.records],
+        "missing": read.missing,
+        **{count: getattr(read, count, 0) for count in _COUNTS},
+        "stall": None,
+        "task": saved.get("task"),
+        "url": saved.get("url"),
+    } | ({"new_records": saved["added"], "new_steps": saved["new_steps"]} if "added" in saved else {})
+
+
+def _listed(record: dict[str, Any]) -> dict[str, Any]:
+    outcome = ("command", "exit_code") if record["kind"] == "check" else ("verb", "outcome")
+    return {name: record[name] for name in ("kind", "text", *outcome) if name in record}
+
+
+def _summary(read: Note | Transcript) -> list[str]:
+    if isinstance(read, Transcript):
+        return read.account()
+    kinds = count_kinds(record["kind"] for record in read.records)
+    lacks = [f"The note lacks: {', '.join(read.missing)}."] if read.missing else []
+    return [f"Read {output.count(len(read.records), 'record')}: {kinds}.", *lacks]
+
+
+def _news(saved: dict[str, Any]) -> list[str]:
+    if not saved.get("again"):
+        return []
+    new = f"{output.count(saved['added'], 'record')} and {output.count(saved['new_steps'], 'step')}"
+    return [f"This conversation was imported before. New since then: {new}."]
+
+
+def _next_step(read: Note | Transcript, saved: dict[str, Any]) -> list[str]:
+    if isinstance(read, Note) or saved["status"] != "pending":
+        return []
+    if program := read.client:
+        then = f"run `handoffs connect {program}` once, and `handoffs start -- {program}` for a fresh run"
+    else:
+        then = "`handoffs start` prints the text for a fresh run"
+    return [f"Correct and approve it there. Then {then}."]

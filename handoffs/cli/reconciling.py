@@ -13,6 +13,7 @@ from handoffs.cli.interruption import Interruption, noting_interruption
 from handoffs.cli.parsing import CommandLine
 from handoffs.cli.records import describe
 from handoffs.client import Context, Task
+from handoffs.rules.secrets.marks import lacks_a_secret
 
 
 def reconcile(line: CommandLine) -> int:
@@ -47,11 +48,17 @@ def _say(args: argparse.Namespace, *lines: str) -> None:
         output.say(*lines)
 
 
+def _can_be_run(action: dict[str, Any]) -> bool:
+    """With a mark for its key, a check would fail, and so seem to say that nothing happened."""
+    check = action.get("check") or ""
+    return bool(check.strip()) and not lacks_a_secret(check)
+
+
 def _look_into(
     task: Task, action: dict[str, Any], args: argparse.Namespace, interruption: Interruption
 ) -> dict[str, Any]:
     checked = None
-    if (action.get("check") or "").strip() and not args.dry_run:
+    if _can_be_run(action) and not args.dry_run:
         require_unended_run(task)
         _say(args, "Running its check.")
         checked = _run_check(task, action, args, interruption)
@@ -89,7 +96,9 @@ def _next_steps(action: dict[str, Any], checked: dict[str, Any] | None, settle: 
         yield f"Recorded as {checked['ref']} (exit status {checked['exit_code']}). Judge by what it printed."
     elif checked:
         yield f"Recorded as {checked['ref']}, but it was cut short and shows nothing. Look again, with more --timeout."
-    elif not (action.get("check") or "").strip():
+    elif lacks_a_secret(action.get("check") or ""):
+        yield "Its check held a secret, so it was not run. Put that back, and run it with `handoffs check -- CMD`."
+    elif not _can_be_run(action):
         yield "It names no check. Look without acting, with `handoffs check -- CMD`, which gives the CHECK to cite."
     if action["status"] == "issued":
         yield "It may still be under way, so that nothing shows yet. Make sure that it is not."

@@ -71,6 +71,13 @@ def mint_token(role: Role, name: str, project: str, *, delegate_only: bool = Fal
         return commands.create_token(role, name, project, delegate_only=delegate_only)
 
 
+def owner_name() -> str:
+    from handoffs.config import commands
+
+    with _plain_errors():
+        return commands.owner_name()
+
+
 def allow_as_owner(token: str, verbs: list[str]) -> bool:
     from handoffs.config import commands
 
@@ -78,6 +85,13 @@ def allow_as_owner(token: str, verbs: list[str]) -> bool:
         return False
     with _plain_errors():
         return commands.allow_as_owner(token, verbs)
+
+
+def owner_name() -> str:
+    from handoffs.config import commands
+
+    with _plain_errors():
+        return commands.owner_name()
 
 
 def create_token(line: CommandLine) -> None:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import http.client
 import json
 import time
-from urllib.parse import urlsplit
 
+from handoffs.client.connections import Response, connection_to
 from handoffs.client.errors import Problem
 
 TYPE_CHECKING = False
@@ -24,50 +23,33 @@ def encode(body: object) -> bytes:
 
 
 def exchange(url: str, method: str, path: str, headers: dict[str, str], body: bytes | None, timeout: float) -> Json:
-    response, content = _send(url, method, path, headers, body, timeout)
-    return _read(url, response.status, content)
+    response = _send(url, method, path, headers, body, timeout)
+    return _read(url, response.status, response.content)
 
 
 def download(url: str, path: str, headers: dict[str, str], timeout: float) -> bytes:
-    response, content = _send(url, "GET", path, headers, None, timeout)
+    response = _send(url, "GET", path, headers, None, timeout)
     # A proxy's sign-in page is a 200 too, and must not pass for the file.
-    if response.status == 200 and response.getheader("Content-Disposition", "").startswith("attachment"):
-        return content
-    _read(url, response.status, content)
+    if response.status == 200 and response.headers.get("content-disposition", "").startswith("attachment"):
+        return response.content
+    _read(url, response.status, response.content)
     raise _bad_reply(url, response.status)
 
 
-def _send(
-    url: str, method: str, path: str, headers: dict[str, str], body: bytes | None, timeout: float
-) -> tuple[http.client.HTTPResponse, bytes]:
+def _send(url: str, method: str, path: str, headers: dict[str, str], body: bytes | None, timeout: float) -> Response:
     pauses, sent = list(_RETRY_PAUSES), False
     while True:
-        connection, prefix = _connection(url, timeout)
+        connection = connection_to(url, timeout)
         try:
             connection.connect()
             sent = True
-            connection.request(method, prefix + path, body, headers)
-            response = connection.getresponse()
-            return response, response.read()
-        except (OSError, http.client.HTTPException) as error:
+            return connection.exchange(method, path, headers, body)
+        except OSError as error:
             if not sent or not pauses or isinstance(error, TimeoutError):
                 raise _unreachable(url, error, in_doubt=sent and method != "GET") from None
         finally:
             connection.close()
         time.sleep(pauses.pop(0))
-
-
-def _connection(url: str, timeout: float) -> tuple[http.client.HTTPConnection, str]:
-    """Not yet connected. With it, the path under which a proxy serves the product."""
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.path.isascii() and " " not in url:
-            parts.hostname.encode("idna")  # as connecting would, but here a bad name gets a plain message
-            kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
-            return kind(parts.hostname, parts.port or kind.default_port, timeout=timeout), parts.path
-    except (ValueError, http.client.InvalidURL):
-        pass
-    raise Problem("bad_address", f"{url!r} is not a server's address. Give one such as http://127.0.0.1:8765.")
 
 
 def _read(url: str, status: int, content: bytes) -> Json:

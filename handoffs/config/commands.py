@@ -26,6 +26,13 @@ def _database() -> Iterator[None]:
         disconnect()
 
 
+def owner_name() -> str:
+    with _database():
+        from handoffs.writes import people
+
+        return people.ensure_owner("owner").username
+
+
 def signin_path(name: str) -> str:
     with _database():
         from handoffs.writes import people
@@ -51,17 +58,22 @@ def create_token(role: Role, name: str, project_name: str, *, delegate_only: boo
         return people.create_token(role, name, project_name, delegate_only=delegate_only)
 
 
+def owner_name() -> str:
+    with _database():
+        from handoffs.reads.actors import owner
+
+        return person.username if (person := owner()) else ""
+
+
 def allow_as_owner(token: str, verbs: list[str]) -> bool:
     """Adds to the defaults of that token's project. False if this database has no such token, or no owner."""
     with _database():
-        from handoffs.models import Person
-        from handoffs.reads.actors import actor_of_token, actors_of_person, project_of
+        from handoffs.reads.actors import actor_of_token, actors_of_person, owner, project_of
         from handoffs.writes import projects
         from handoffs.writes.schemas.tasks import ProjectPatch
 
-        holder = actor_of_token(token)
-        owner = Person.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
-        actor = actors_of_person(owner).get(holder.project_id) if holder and owner else None
+        holder, person = actor_of_token(token), owner()
+        actor = actors_of_person(person).get(holder.project_id) if holder and person else None
         if actor:
             projects.edit(actor, ProjectPatch(allow=[*project_of(actor).allow, *verbs]))
         return actor is not None

@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from handoffs.writes import indexing, jobs
+from handoffs.writes import indexing, jobs, uploads
 
 # Of each sweep's second, so that a large import makes no deadline late.
 _INDEXING_SECONDS = 0.25
@@ -16,4 +16,10 @@ def run_job(job_id: int) -> None:
 @shared_task(name="handoffs.sweep")
 def sweep() -> None:
     jobs.sweep()
+    uploads.start_reading()
     indexing.catch_up(_INDEXING_SECONDS)
+
+
+@shared_task(name="handoffs.read_uploads")
+def read_uploads() -> None:
+    uploads.start_reading()

@@ -339,6 +339,21 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="PurgePermit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="handoffs.task",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Record",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -455,6 +470,10 @@ class Migration(migrations.Migration):
                 ("key", models.CharField(max_length=24, unique=True)),
                 ("number", models.PositiveIntegerField()),
                 ("role", models.CharField(max_length=40)),
+                (
+                    "conversation",
+                    models.CharField(blank=True, help_text="Of an imported run, which has no handoff.", max_length=64),
+                ),
                 ("agent", models.CharField(max_length=150)),
                 ("lease", models.DurationField()),
                 ("step_count", models.PositiveIntegerField(default=0)),
@@ -477,7 +496,10 @@ class Migration(migrations.Migration):
                 (
                     "handoff",
                     models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="run", to="handoffs.handoff"
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="run",
+                        to="handoffs.handoff",
                     ),
                 ),
                 (
@@ -603,6 +625,10 @@ class Migration(migrations.Migration):
                 ("tokens", models.PositiveIntegerField(default=0)),
                 ("cost", models.FloatField(default=0)),
                 ("late", models.BooleanField(default=False)),
+                (
+                    "imported",
+                    models.BooleanField(default=False, help_text="From a transcript, so no budget was charged."),
+                ),
                 ("at", models.DateTimeField()),
                 (
                     "run",
@@ -684,6 +710,36 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="handoffs.task",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=32, unique=True)),
+                ("name", models.CharField(max_length=200)),
+                ("size", models.PositiveBigIntegerField()),
+                ("percent", models.PositiveSmallIntegerField(default=0)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                (
+                    "due_at",
+                    models.DateTimeField(help_text="When a worker may next take it. Empty once it is over.", null=True),
+                ),
+                ("report", models.JSONField(default=dict, help_text="What was read, and the handoff to review.")),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField()),
+                (
+                    "person",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="handoffs.project"
                     ),
                 ),
             ],
@@ -934,6 +990,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="purgepermit",
+            constraint=models.CheckConstraint(condition=models.Q(("task__lt", 0)), name="purge_permit_never_kept"),
+        ),
+        migrations.AddConstraint(
             model_name="link",
             constraint=models.UniqueConstraint(fields=("record", "relation", "target"), name="link_once"),
         ),
@@ -997,6 +1057,16 @@ class Migration(migrations.Migration):
             model_name="step",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("key", ""), _negated=True), fields=("run", "key"), name="step_key_once"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="upload",
+            index=models.Index(condition=models.Q(("due_at__isnull", False)), fields=["due_at"], name="upload_due"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                condition=models.Q(("conversation", ""), _negated=True), fields=["conversation"], name="run_imported"
             ),
         ),
         migrations.AddConstraint(

@@ -3,6 +3,7 @@ from handoffs.models.handoffs import Handoff, Look, Workspace
 from handoffs.models.jobs import Job
 from handoffs.models.ledger import Event, StoredReply
 from handoffs.models.people import Membership, Person, Project, SigninLink, Token
+from handoffs.models.purges import PurgePermit
 from handoffs.models.record_types import RecordType
 from handoffs.models.records import Link, Record
 from handoffs.models.runs import Listener, Run, Step
@@ -11,6 +12,7 @@ from handoffs.models.snapshots import LaterMemory
 from handoffs.models.sources import SourceVersion
 from handoffs.models.standing import StandingRule
 from handoffs.models.tasks import Task
+from handoffs.models.uploads import Upload
 
 __all__ = [
     "Dispatch",
@@ -25,6 +27,7 @@ __all__ = [
     "Membership",
     "Person",
     "Project",
+    "PurgePermit",
     "Record",
     "RecordType",
     "Run",
@@ -36,5 +39,6 @@ __all__ = [
     "StoredReply",
     "Task",
     "Token",
+    "Upload",
     "Workspace",
 ]

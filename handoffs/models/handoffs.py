@@ -7,6 +7,8 @@ from handoffs.models.people import Person
 from handoffs.models.tasks import Task
 from handoffs.rules.findings import Finding, blocker_in
 from handoffs.rules.frozen import Frozen, load_entries
+from handoffs.rules.handover import digest_of
+from handoffs.rules.secrets.marks import PURGED
 from handoffs.rules.states import OPEN_HANDOFF, HandoffStatus
 
 _OPEN = models.Q(status__in=[status.value for status in OPEN_HANDOFF])
@@ -73,6 +75,10 @@ class Handoff(models.Model):
     @property
     def is_open(self) -> bool:
         return self.status in OPEN_HANDOFF
+
+    @property
+    def was_purged(self) -> bool:
+        return PURGED in self.text and digest_of(self.text) != self.digest
 
     @property
     def blocker(self) -> Finding | None:

@@ -8,6 +8,7 @@ class Job(models.Model):
 
     PREPARE_HANDOFF = "prepare_handoff"
     A2A = "a2a"
+    SCRUB = "scrub"
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=32)

@@ -13,7 +13,8 @@ class Run(models.Model):
     task = models.ForeignKey(Task, models.PROTECT, related_name="runs")
     number = models.PositiveIntegerField()
     role = models.CharField(max_length=40)
-    handoff = models.OneToOneField(Handoff, models.PROTECT, related_name="run")
+    handoff = models.OneToOneField(Handoff, models.PROTECT, null=True, related_name="run")
+    conversation = models.CharField(max_length=64, blank=True, help_text="Of an imported run, which has no handoff.")
     agent = models.CharField(max_length=150)
     lease = models.DurationField()
     step_count = models.PositiveIntegerField(default=0)
@@ -31,9 +32,14 @@ class Run(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["task", "role"], condition=models.Q(ended_at=None), name="one_live_run")
         ]
+        indexes = [models.Index(fields=["conversation"], condition=~models.Q(conversation=""), name="run_imported")]
 
     def __str__(self) -> str:
         return f"Run {self.number}"
+
+    @property
+    def is_repair(self) -> bool:
+        return self.handoff is not None and self.handoff.repair
 
     def state_at(self, now: datetime) -> RunState:
         if self.ended_at:
@@ -52,6 +58,7 @@ class Step(models.Model):
     tokens = models.PositiveIntegerField(default=0)
     cost = models.FloatField(default=0)
     late = models.BooleanField(default=False)
+    imported = models.BooleanField(default=False, help_text="From a transcript, so no budget was charged.")
     at = models.DateTimeField()
 
     class Meta:

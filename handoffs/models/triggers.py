@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-# No row of these tables is deleted. The named columns never change; where none is named, no column does.
+from handoffs.models.purges import PurgePermit
+
+# No row of these tables is deleted. Only a purge changes the named columns or, where none is named, any column.
 _FIXED_COLUMNS: dict[str, tuple[str, ...]] = {
     "handoffs_event": (),
     "handoffs_step": (),
@@ -15,9 +17,13 @@ _FIXED_COLUMNS: dict[str, tuple[str, ...]] = {
     "handoffs_handoff": ("task_id", "number", "role", "revision", "text", "digest", "entries", "findings"),
 }
 _MESSAGE = "History cannot be rewritten"
+_PURGING = f"EXISTS (SELECT 1 FROM {PurgePermit._meta.db_table})"
 _POSTGRESQL_FUNCTION = f"""
     CREATE OR REPLACE FUNCTION handoffs_refuse() RETURNS trigger LANGUAGE plpgsql AS $$
-    BEGIN RAISE integrity_constraint_violation USING MESSAGE = '{_MESSAGE}'; END $$
+    BEGIN
+        IF TG_OP = 'UPDATE' AND {_PURGING} THEN RETURN NEW; END IF;
+        RAISE integrity_constraint_violation USING MESSAGE = '{_MESSAGE}';
+    END $$
 """
 
 
@@ -42,7 +48,9 @@ def install(connection: BaseDatabaseWrapper) -> None:
             if connection.vendor == "postgresql":
                 cursor.execute(f"CREATE OR REPLACE TRIGGER {when} EXECUTE FUNCTION handoffs_refuse()")
             else:
-                cursor.execute(f"CREATE TRIGGER IF NOT EXISTS {when} BEGIN SELECT RAISE(ABORT, '{_MESSAGE}'); END")
+                unless = f"WHEN NOT {_PURGING}" if operation.startswith("UPDATE") else ""
+                refuse = f"BEGIN SELECT RAISE(ABORT, '{_MESSAGE}'); END"
+                cursor.execute(f"CREATE TRIGGER IF NOT EXISTS {when} {unless} {refuse}")
 
 
 def remove(connection: BaseDatabaseWrapper) -> None:

@@ -10,6 +10,7 @@ from handoffs.models import Endpoint
 from handoffs.outbound import parts, rpc
 from handoffs.outbound.failures import CallFailed
 from handoffs.outbound.parts import Part, Wire
+from handoffs.rules.secrets import mask, mask_within
 
 # An agent that answers with a message, not a task, does all its work inside this call.
 SEND_SECONDS = 60.0
@@ -60,8 +61,8 @@ class RemoteTask(Wire):
     @property
     def words(self) -> str:
         """What the agent says of its state: a question, or why it failed."""
-        data = [json.dumps(part.data, ensure_ascii=False) for part in self.said if part.data is not None]
-        return "\n".join([parts.text_of(self.said), *data]).strip()
+        data = [json.dumps(mask_within(part.data), ensure_ascii=False) for part in self.said if part.data is not None]
+        return "\n".join([mask(parts.text_of(self.said)), *data]).strip()
 
     @property
     def result(self) -> dict[str, Any]:

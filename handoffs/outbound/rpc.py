@@ -7,6 +7,7 @@ from handoffs.models import Endpoint
 from handoffs.outbound import untrusted
 from handoffs.outbound.failures import CallFailed, NoSuchTask, Rejected
 from handoffs.outbound.posting import post
+from handoffs.rules.secrets import mask
 
 _NO_SUCH_TASK = -32001
 # Raised before any work starts. An internal error or a bad reply from the agent may come after it.
@@ -31,9 +32,8 @@ def call(endpoint: Endpoint, method: str, params: dict[str, Any], seconds: float
         case {"error": {"code": int(code)} as error} if "jsonrpc" in reply and abs(code) < 2**31:
             kind = NoSuchTask if code == _NO_SUCH_TASK else Rejected if code in _REJECTIONS else CallFailed
             kind = Rejected if status in (401, 403) else kind
-            raise kind(
-                f"It answered with error {code}.{_advice(status)}", str(error.get("message", ""))[:_LONGEST_REASON]
-            )
+            said = mask(str(error.get("message", "")))[:_LONGEST_REASON]
+            raise kind(f"It answered with error {code}.{_advice(status)}", said)
         case {"result": result} if status == 200:
             return result
     if status == 200:

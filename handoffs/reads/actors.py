@@ -70,5 +70,10 @@ def actors_of_person(person: Person) -> dict[int, Actor]:
     }
 
 
+def owner() -> Person | None:
+    """The first local user."""
+    return Person.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
+
+
 def project_of(actor: Actor) -> Project:
     return Project.objects.get(pk=actor.project_id)

@@ -31,7 +31,7 @@ class Present:
         return why_stale(frozen, self.revision, self.handover, self.findings)
 
 
-_Key = tuple[str, str, tuple[str, ...]]
+_Key = tuple[str, str, str, tuple[str, ...]]
 # Not Django's cache, which would unpickle every record on every hit.
 _remembered: OrderedDict[_Key, Present] = OrderedDict()
 _remembered_lock = threading.Lock()
@@ -53,6 +53,9 @@ def present_under_lock(task: Task, role: str, now: datetime) -> Present:
     made = Present(task.revision, handover, find(brief, handover, _circumstances(task, brief)))
     if key := _key(task, role, now):
         with _remembered_lock:
+            # An earlier state is not asked for again, and may hold what another process has since purged.
+            for earlier in [known for known in _remembered if known[0] == task.key and known[1] != task.state_hash]:
+                del _remembered[earlier]
             _remembered[key] = made
             if len(_remembered) > _REMEMBERED:
                 _remembered.popitem(last=False)
@@ -68,7 +71,7 @@ def _key(task: Task, role: str, now: datetime) -> _Key | None:
     """An event's hash names the state of the records, until the clock changes one that no job has reached."""
     if task.next_due_at and task.next_due_at <= now:
         return None
-    return task.state_hash, role, tuple(task.exhausted)
+    return task.key, task.state_hash, role, tuple(task.exhausted)
 
 
 def _recall(task: Task, role: str, now: datetime) -> Present | None:

@@ -10,6 +10,8 @@ from handoffs.models import Handoff, Record, Run, SourceVersion, Step, Task
 from handoffs.rules.chain import fingerprint
 from handoffs.rules.times import stamp
 
+# The type of the event that says which earlier events were rewritten, and to what.
+PURGE = "purged"
 TASK_SETTINGS = (
     "title",
     "state",

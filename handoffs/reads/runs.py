@@ -39,7 +39,8 @@ def role_of_run(task: Task, key: str) -> str:
 
 
 def last_read_digest(task: Task, role: str) -> str | None:
-    return task.runs.filter(role=role).order_by("-number").values_list("handoff__digest", flat=True).first()
+    briefed = task.runs.filter(role=role).exclude(handoff=None)
+    return briefed.order_by("-number").values_list("handoff__digest", flat=True).first()
 
 
 def someone_is_listening(task: Task, now: datetime) -> bool:

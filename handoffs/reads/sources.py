@@ -15,9 +15,12 @@ from handoffs.rules import values
 from handoffs.rules.kinds import MISSING, Kind, Status, slot_of
 from handoffs.rules.quotes import Searchable
 from handoffs.rules.refusals import Refusal
+from handoffs.rules.secrets import mask
 from handoffs.rules.visible import storable
 
 AROUND = 200
+# The field of a version whose file held a purged secret, and is deleted. Its text stays.
+FILE_PURGED = "file_purged"
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Excerpt:
 def clean_name(name: str) -> str:
     """macOS spells a file name's accents, and the space before its "PM", in another way than a keyboard does."""
     spaced = "".join(" " if unicodedata.category(char) == "Zs" else char for char in name)
-    return unicodedata.normalize("NFC", spaced).strip()
+    return mask(unicodedata.normalize("NFC", spaced).strip())
 
 
 def versions_of(task: Task, name: str) -> QuerySet[Record]:
@@ -91,6 +94,10 @@ def _content(record_id: int, text_digest: str) -> Content:
     """The digest is in the key because a write that is rolled back frees its id."""
     version = SourceVersion.objects.get(record_id=record_id)
     return Content(version.text, version.places, Searchable(version.text))
+
+
+def forget() -> None:
+    _content.cache_clear()
 
 
 def cited_excerpt(claim: Record, versions: Sequence[Record]) -> Excerpt | None:

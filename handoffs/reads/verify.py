@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,8 +12,8 @@ from django.db.models import Count, Sum
 from handoffs.models import Event, Link, Step, Task
 from handoffs.reads import trees
 from handoffs.reads.isolation import one_moment
-from handoffs.reads.ledger import handoff_seal, record_content, run_seal, steps_digest, task_content, text_digest
-from handoffs.reads.sources import stored_bytes
+from handoffs.reads.ledger import PURGE, handoff_seal, record_content, run_seal, steps_digest, task_content, text_digest
+from handoffs.reads.sources import FILE_PURGED, stored_bytes
 from handoffs.rules.chain import content_digest, event_hash
 from handoffs.rules.kinds import RETIRED, Kind
 
@@ -65,14 +66,27 @@ def verify(task_pk: int) -> Verdict:
         return Verdict(task.key, task.head_seq, [broken] if broken else list(_compare_rows(task, replay)))
 
 
+def restated_digests(task: Task) -> dict[int, str]:
+    """By an event's number, the digest that the last purge to rewrite it gave its content.
+
+    A purge speaks only for earlier events, and never for a purge, so the chain vouches for each of these.
+    """
+    purges = list(task.events.filter(type=PURGE).order_by("seq"))
+    own_numbers, restated = {purge.seq for purge in purges}, {}
+    for purge in purges:
+        with suppress(KeyError, TypeError, ValueError):
+            restated |= {seq: new for seq, new in purge.data["restated"] if seq < purge.seq and seq not in own_numbers}
+    return restated
+
+
 def _walk_chain(task: Task, replay: _Replay) -> str:
-    previous, seq = "", 0
+    previous, seq, restated = "", 0, restated_digests(task)
     for seq, event in enumerate(task.events.order_by("seq").iterator(), start=1):
         if event.seq != seq:
             return f"Event {seq} is missing."
-        digest = content_digest(event.salt, event.content)
-        previous = event_hash(previous, task.key, seq, event.type, event.actor, event.actor_kind, event.at, digest)
-        if (digest, previous) != (event.digest, event.hash):
+        signed = (task.key, seq, event.type, event.actor, event.actor_kind, event.at, event.digest)
+        previous = event_hash(previous, *signed)
+        if (content_digest(event.salt, event.content), previous) != (restated.get(seq, event.digest), event.hash):
             return f"Event {seq} has been changed."
         try:
             replay.apply(event)
@@ -105,7 +119,7 @@ def _compare_sources(task: Task) -> Iterator[str]:
         version = getattr(source, "source_version", None)
         if version is None or text_digest(version) != source.fields.get("text_digest"):
             yield f"The text of document {source.ref} differs from the ledger."
-        if stored_bytes(source.fields.get("digest", "")) is None:
+        if FILE_PURGED not in source.fields and stored_bytes(source.fields.get("digest", "")) is None:
             yield f"The file of document {source.ref} is missing or has been changed."
 
 
@@ -120,7 +134,7 @@ def _compare_runs(task: Task, replay: _Replay) -> Iterator[str]:
         if run_seal(run) != replay.runs.pop(run.key, None) or run.step_count != logged_steps[run.key]:
             yield f"Run {run.key} differs from the ledger."
     yield from (f"Run {key} is missing." for key in replay.runs)
-    charged = Step.objects.filter(run__task__in=trees.with_descendants(task))
+    charged = Step.objects.filter(run__task__in=trees.with_descendants(task), imported=False)
     taken = charged.aggregate(steps=Count("pk"), tokens=Sum("tokens"), cost=Sum("cost"))
     if Step.objects.filter(run__task=task).count() > logged_steps.total():
         yield "There are steps that the ledger does not hold."

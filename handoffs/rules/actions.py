@@ -6,6 +6,7 @@ from typing import Any
 
 from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import Kind, Status
+from handoffs.rules.secrets.marks import PURGED
 
 IN_FLIGHT = frozenset({Status.ISSUED, Status.UNKNOWN})
 UNDER_WAY = frozenset({Status.AWAITING_APPROVAL, Status.APPROVED, *IN_FLIGHT})
@@ -49,5 +50,5 @@ def same_deed(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
 def might_repeat(earlier: Fact, verb: str, target: str | None) -> bool:
     """Only two different targets show that two actions with one verb are not the same deed."""
     other = earlier.fields.get("target")
-    differ = bool(target and other and target.strip().casefold() != other.strip().casefold())
+    differ = bool(target and other and PURGED not in other and target.strip().casefold() != other.strip().casefold())
     return earlier.fields["verb"].casefold() == verb.casefold() and not differ

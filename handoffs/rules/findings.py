@@ -11,6 +11,7 @@ from handoffs.rules.delegations import OUTDATED, STANDING, Sending
 from handoffs.rules.facts import Brief, Fact
 from handoffs.rules.handover import Handover, count_by_kind
 from handoffs.rules.kinds import MISSING, Kind, Relation, Status, kind_name, ref_order
+from handoffs.rules.secrets.marks import holds_mask
 from handoffs.rules.tokens import MAX_BYTES
 from handoffs.rules.visible import hides_text, one_line
 
@@ -21,6 +22,7 @@ _MOST_SERIOUS_FIRST = (
     BLOCKER,
     "requirement_removed",
     "hidden_text",
+    "secret_masked",
     "unknown_action",
     "failed_delegation",
     "delegate_not_told",
@@ -42,6 +44,7 @@ _MOST_SERIOUS_FIRST = (
     "untested_hypothesis",
     "over_budget",
 )
+_AFTER_MASKING = "If a run needs it, name a variable that holds it. If it is real, consider replacing it."
 _CODES: dict[str, str] = {
     Status.STALE: "stale_result",
     Status.MISSING_SOURCE: "missing_source",
@@ -123,6 +126,8 @@ def _about_task(brief: Brief, handover: Handover, circumstances: Circumstances) 
         yield _finding("hidden_text", None, "The agreed check holds invisible characters, now written out.")
     elif hides_text(brief.role):
         yield _finding("hidden_text", None, "The role's name holds invisible characters, now written out.")
+    if holds_mask(brief.check_command):
+        yield _finding("secret_masked", None, f"The agreed check held a secret. {_AFTER_MASKING}")
 
     if compare(brief.facts).none_eligible:
         yield _finding("no_eligible_candidate", None, "No candidate is known to meet every rule. None was relaxed.")
@@ -147,8 +152,11 @@ def _about_task(brief: Brief, handover: Handover, circumstances: Circumstances) 
 
 
 def _about_record(fact: Fact, brief: Brief, circumstances: Circumstances) -> Iterator[Finding]:
-    if any(map(hides_text, _texts_in([fact.text, *fact.paths, fact.fields]))):
+    texts = list(_texts_in([fact.text, *fact.paths, fact.fields]))
+    if any(map(hides_text, texts)):
         yield _finding("hidden_text", fact.ref, f"{_quoted(fact)} holds invisible characters, now written out.")
+    if any(map(holds_mask, texts)):
+        yield _finding("secret_masked", fact.ref, f"{_quoted(fact)} held a secret. {_AFTER_MASKING}")
     if fact.status == Status.PROPOSED:
         text = f"No person has confirmed the {kind_name(fact.kind)} {_quoted(fact)}"
         yield _finding("proposed_requirement", fact.ref, text)

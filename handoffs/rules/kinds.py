@@ -1,6 +1,8 @@
 """The kinds of record, their statuses and the links between them."""
 
 import hashlib
+from collections import Counter
+from collections.abc import Iterable
 from enum import StrEnum
 
 
@@ -137,6 +139,11 @@ _PLURALS: dict[str, str] = {Kind.CRITERION: "criteria", Kind.HYPOTHESIS: "hypoth
 def kind_name(kind: str, count: int = 1) -> str:
     name = _NAMES.get(kind, str(kind))
     return name if count == 1 else _PLURALS.get(kind, f"{name}s")
+
+
+def count_kinds(kinds: Iterable[str]) -> str:
+    counts = Counter(kinds)
+    return ", ".join(f"{counts[kind]:,} {kind_name(kind, counts[kind])}" for kind in Kind if counts[kind])
 
 
 def status_news(status: str) -> str:

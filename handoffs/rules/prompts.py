@@ -17,13 +17,16 @@ _ASIDE = re.compile(rf"(?<!`)<({_ASIDES})(?: [^<>\n]{{0,200}})?>")
 _SUMMARY = (
     r"This session is being continued from a previous conversation"
     r"|Another language model started to solve this problem"
+    r"|You were originally given instructions from a user over one or more turns"
+    r"|Here are the answers the other agent provided"
     r"|<state_snapshot>|<summary>|<conversation[_-]summary>"
     r"|(?:Here is a )?summary of (?:the|our) (?:previous |earlier )?conversation(?: so far| to date)?:"
 )
 # Nothing after one of these is a person's: a notice quotes text that may hold any closing tag.
 _NOT_TYPED = re.compile(
     rf"{_SUMMARY}"
-    r"|<(?:task-notification|subagent_notification|teammate-message|agent-message|hook_prompt|tool_result)[ >]"
+    r"|<(?:task-notification|subagent_notification|teammate-message|agent-message|hook_prompt)[ >]"
+    r"|<(?:tool_result|returncode)>"
     r"|\[SYSTEM NOTIFICATION|# AGENTS\.md instructions|Caveat: The messages below were generated"
     r"|\w{1,30}(?::\S{1,80})? hook (?:feedback|additional context|blocking error|success):"
     r"|Base directory for this skill:|This is the Gemini CLI\. We are setting up|System: Please continue\."

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from handoffs.rules.secrets import mask
+
 _HTTP_STATUS = {
     "unauthenticated": 401,
     "forbidden": 403,
@@ -18,9 +20,10 @@ _HTTP_STATUS = {
 
 class Refusal(Exception):
     def __init__(self, code: str, detail: str, **extra: Any) -> None:
-        super().__init__(detail)
+        # It may quote what was sent, and an agent's program keeps it.
+        self.detail = mask(detail)
+        super().__init__(self.detail)
         self.code = code
-        self.detail = detail
         self.extra = extra
 
     @property
@@ -34,6 +37,7 @@ class RecordedRefusal(Refusal):
 
 class Invalid(Refusal):
     def __init__(self, errors: dict[str, str], code: str = "invalid") -> None:
+        errors = {mask(field): mask(message) for field, message in errors.items()}
         detail = " ".join(f"{field}: {message}" for field, message in errors.items())
         super().__init__(code, detail, errors=[{"field": f, "message": m} for f, m in errors.items()])
         self.errors = errors

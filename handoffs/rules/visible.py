@@ -64,7 +64,10 @@ def without_colour(output: str) -> str:
 
 def clip_middle(text: str, limit: int) -> str:
     """Keeps both ends, since a tool says what it is doing first and how it went last."""
-    if len(text) <= limit:
-        return text
+    return text if len(text) <= limit else join_ends(text, text, len(text), limit)
+
+
+def join_ends(head: str, tail: str, length: int, limit: int) -> str:
+    """For a text of this length, of which only the start and the end may be at hand."""
     keep = limit // 2 - 30
-    return f"{text[:keep]}\n[{len(text) - 2 * keep:,} characters left out]\n{text[-keep:]}"
+    return f"{head[:keep]}\n[{length - 2 * keep:,} characters left out]\n{tail[-keep:]}"

@@ -28,5 +28,10 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _page(request, 400, "That could not be read", "Go back, reload the page and try again.")
 
 
+def upload_too_large(request: HttpRequest) -> HttpResponse:
+    detail = "A transcript is limited to 500 MB, and a document to 50 MB. Nothing was saved."
+    return _page(request, 413, "That is too large", detail)
+
+
 def expired_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return _page(request, 403, "That form has expired", "Nothing was saved. Go back, reload the page and try again.")

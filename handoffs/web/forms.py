@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from django import forms
 
+from handoffs.formats.imports import MAX_TRANSCRIPT_BYTES
 from handoffs.rules import budget, values
 from handoffs.rules.kinds import kind_name
 from handoffs.rules.policy import Policy
@@ -204,7 +205,12 @@ class NewTaskForm(ProjectForm):
 
 
 class ImportForm(ProjectForm):
-    note = forms.FileField(label="Handoff note", allow_empty_file=True, help_text="Markdown or plain text, up to 1 MB.")
+    note = forms.FileField(
+        label="Transcript or handoff note",
+        allow_empty_file=True,
+        help_text="A transcript of up to 500 MB, or a note in Markdown or plain text of up to 1 MB.",
+        widget=forms.FileInput(attrs={"data-most-bytes": MAX_TRANSCRIPT_BYTES}),
+    )
 
 
 class PolicyForm(Form):

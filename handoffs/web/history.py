@@ -6,6 +6,7 @@ from typing import Any
 
 from handoffs.models import Event
 from handoffs.rules.kinds import kind_name, status_news
+from handoffs.rules.secrets.tally import tally
 
 Data = dict[str, Any]
 _VERBS = {
@@ -40,6 +41,7 @@ _VERBS = {
     "accept": "accepted the result {ref}",
     "withdraw": "withdrew the document {ref}",
     "restore": "brought back the document {ref}",
+    "purge_file": "had the file of the document {ref} deleted, since it held the secret",
     "settle": "answered the message {ref} with a revision",
     "revise": "made the requirement {ref} {status}",
 }
@@ -85,7 +87,8 @@ def _approved(data: Data) -> str:
 
 def _steps(data: Data) -> str:
     first, last = data["first"], data["last"]
-    return f"took step {first}" if first == last else f"took steps {first} to {last}"
+    deed = "imported" if data.get("imported") else "took"
+    return f"{deed} step {first}" if first == last else f"{deed} steps {first} to {last}"
 
 
 _SENTENCES: dict[str, Callable[[Data], str]] = {
@@ -94,8 +97,10 @@ _SENTENCES: dict[str, Callable[[Data], str]] = {
     "task_stopped": lambda data: _because("stopped the task", data["reason"]),
     "task_resumed": lambda data: _because("resumed the task", data["reason"]),
     "task_finished": lambda data: _because("finished the task", data["reason"]),
+    "purged": lambda data: f"purged a secret from {tally(data['erased'])}",
     "taken": lambda data: "took this work",
     "imported": lambda data: f"imported {data['name']}",
+    "transcript_imported": lambda data: f"imported the transcript {data['name']}",
     "revised": lambda data: f"made revision {data['task']['revision']} (asked by {data['source'][:300]})",
     "records_added": _added,
     "record_changed": _changed,

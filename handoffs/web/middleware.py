@@ -7,14 +7,22 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
+from handoffs.formats.imports import MAX_TRANSCRIPT_BYTES
 from handoffs.rules.refusals import Refusal
 from handoffs.web import errors
 
 _PAGE = re.compile(r"https?://[^/]+(/[^#]*)")
+_REST_OF_A_FORM = 100_000
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+
+
+def _is_too_large(request: HttpRequest) -> bool:
+    length = request.headers.get("Content-Length", "")[:20]
+    is_form = request.content_type == "multipart/form-data" and not request.path.startswith("/api/")
+    return is_form and length.isdecimal() and int(length) > MAX_TRANSCRIPT_BYTES + _REST_OF_A_FORM
 
 
 class PageMiddleware:
@@ -24,7 +32,8 @@ class PageMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
+        # Before the check of the form's token, which would first take in the whole upload.
+        response = errors.upload_too_large(request) if _is_too_large(request) else self.get_response(request)
         if request.path.startswith("/api/"):
             return response
         to_signin = response.status_code == 302 and response["Location"].startswith(reverse(settings.LOGIN_URL))

@@ -1,4 +1,4 @@
-"""Starting a task, from a form or from a handoff note."""
+"""Starting a task, from a form or from a handoff note or a transcript."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from handoffs.formats.errors import UnreadableFile
-from handoffs.formats.notes import MAX_NOTE_BYTES, read_note
+from handoffs.formats.imports import note_in
 from handoffs.models import Project
 from handoffs.rules import access
 from handoffs.rules.kinds import Kind
@@ -18,8 +18,8 @@ from handoffs.web.forms import ImportForm, NewTaskForm, focus_first_error
 from handoffs.web.requirements.draft import new_rows, typed_in_new_rows
 from handoffs.web.requirements.row_forms import RowForm
 from handoffs.web.standing import inheritance_of
-from handoffs.web.visit import actors_of, caller
-from handoffs.writes import imports, tasks
+from handoffs.web.visit import actors_of, caller, person_of
+from handoffs.writes import imports, tasks, uploads
 from handoffs.writes.ledger import Caller
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.tasks import Import, NewTask
@@ -45,7 +45,9 @@ def page(request: HttpRequest) -> HttpResponse:
     if form.is_valid() and not any(row.errors for row in ruled):
         asker = caller(request, actors[form.cleaned_data["project"]])
         try:
-            return redirect(_import(asker, import_form) if importing else _create(request, asker, task_form, ruled))
+            if importing:
+                return redirect(_import(request, asker, import_form))
+            return redirect(_create(request, asker, task_form, ruled))
         except Refusal as refusal:
             form.add_refusal(refusal)
         except UnreadableFile as error:
@@ -75,7 +77,8 @@ def _create(request: HttpRequest, asker: Caller, form: NewTaskForm, ruled: Seque
     return f"/tasks/{created.body['id']}/"
 
 
-def _import(asker: Caller, form: ImportForm) -> str:
+def _import(request: HttpRequest, asker: Caller, form: ImportForm) -> str:
     upload = form.cleaned_data["note"]
-    note = read_note(upload.read(MAX_NOTE_BYTES + 1))
+    if (note := note_in(upload.file)) is None:
+        return uploads.receive(asker.actor, person_of(request), upload).get_absolute_url()
     return str(imports.into_new_task(asker, parse(Import, note.as_import(upload.name))).body["url"])

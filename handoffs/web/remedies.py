@@ -26,6 +26,7 @@ _KNOWN: dict[str, tuple[str, tuple[str, ...]]] = {
     "over_budget": ("Not everything fits.", ()),
     "requirement_removed": ("A requirement is gone.", ("constraint",)),
     "hidden_text": ("Hidden characters.", ("reword", "edit", "close")),
+    "secret_masked": ("A secret was masked.", ("reword", "edit", "close")),
     "unknown_action": ("Nobody knows how an action came out.", ("settle",)),
     "failed_delegation": ("Delegated work has failed.", ("delegations", "dealt-with")),
     "delegate_not_told": ("A delegate has not heard of a change.", ("delegations", "cancel-delegation")),

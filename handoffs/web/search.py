@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from urllib.parse import quote
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -31,14 +32,20 @@ class _Found:
 
 
 def _step_url(task: Task, step: Step) -> str:
-    return reverse("step", args=[task.key, "{}.{}".format(*steps.numbers_of(step))])
+    return reverse("step", args=[task.key, f"{step.run.number}.{step.number}"])
+
+
+def _scrolling_to(pieces: Excerpt) -> str:
+    """A text fragment, with which a browser finds the word in a long output."""
+    word = max((text for text, marked in pieces if marked), key=len, default="")
+    return f"#:~:text={quote(word, safe='').replace('-', '%2D')}"
 
 
 def _found(task: Task, hit: search.Hit) -> _Found:
     row = hit.row
     if isinstance(row, Step):
         badge = f"exit {row.exit_code}" if row.exit_code else ""
-        return _Found(hit.ref, _step_url(task, row), hit.pieces, row.tool, row.at, badge)
+        return _Found(hit.ref, _step_url(task, row) + _scrolling_to(hit.pieces), hit.pieces, row.tool, row.at, badge)
     title, url = f"{kind_name(row.kind)} {row.ref}", reverse("record", args=[task.key, row.ref])
     return _Found(title, url, hit.pieces, f"By {row.author}", row.created_at, "" if row.live else row.status)
 
@@ -72,6 +79,6 @@ def page(request: HttpRequest, task: str) -> HttpResponse:
 def step(request: HttpRequest, task: str, ref: str) -> HttpResponse:
     found = visit(request, task).task
     shown = steps.get_step(found, ref)
-    beside = [(other, _step_url(found, other)) for other in steps.beside(found, shown)]
+    beside = [(other, _step_url(found, other)) for other in steps.beside(shown)]
     context = {"task": found, "step": shown, "name": steps.ref_of(shown).capitalize(), "beside": beside}
     return render(request, "search/step.html", context)

@@ -15,7 +15,9 @@ from django.utils.timesince import timesince, timeuntil
 
 from handoffs.models import Task
 from handoffs.reads import delegations, records, trees
+from handoffs.reads.actors import Actor
 from handoffs.reads.sources import AROUND
+from handoffs.rules import access
 from handoffs.rules.facts import Fact
 from handoffs.rules.kinds import Kind
 from handoffs.rules.times import stamp
@@ -114,6 +116,11 @@ def lead_out(text: str) -> str:
 @register.filter
 def bytes_used(text: str) -> str:
     return f"{len(text.encode()):,} of {MAX_BYTES:,} bytes"
+
+
+@register.filter
+def may_purge(actor: Actor | None) -> bool:
+    return isinstance(actor, Actor) and actor.may(access.PURGE)
 
 
 @register.filter

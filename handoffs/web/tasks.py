@@ -101,6 +101,7 @@ def history_of(request: HttpRequest, task: Task) -> dict[str, Any]:
     return {
         "page": events,
         "events": [(event, sentence(event)) for event in events],
+        "imported_runs": task.runs.filter(handoff=None).order_by("-number")[:_RECENT_HANDOFFS],
         "versions": versions[:_RECENT_HANDOFFS] if events.number == 1 else [],
     }
 

@@ -1,7 +1,20 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from handoffs.web import account, acting, actions, delegations, inbox, new_task, review, search, standing, tasks
+from handoffs.web import (
+    account,
+    acting,
+    actions,
+    delegations,
+    inbox,
+    new_task,
+    purging,
+    review,
+    search,
+    standing,
+    tasks,
+    uploads,
+)
 
 urlpatterns = [
     path("", inbox.page, name="inbox"),
@@ -14,6 +27,7 @@ urlpatterns = [
     path("projects/<int:project>/rules/<int:rule>/remove/", standing.remove, name="standing-rule-remove"),
     path("tasks/", tasks.listing, name="tasks"),
     path("tasks/new/", new_task.page, name="new-task"),
+    path("imports/<slug:key>/", uploads.page, name="upload"),
     path("tasks/<str:task>/", tasks.page, name="task"),
     path("tasks/<str:task>/do/<slug:name>/", acting.act, name="task-act"),
     path("tasks/<str:task>/records/<str:ref>/", tasks.record, name="record"),
@@ -22,6 +36,7 @@ urlpatterns = [
     path("tasks/<str:task>/actions/<str:ref>/", actions.page, name="action"),
     path("tasks/<str:task>/delegations/", delegations.page, name="delegations"),
     path("tasks/<str:task>/runs/<str:key>/", tasks.run, name="run"),
+    path("tasks/<str:task>/purge/", purging.page, name="purge"),
     path("tasks/<str:task>/search/", search.page, name="search"),
     path("tasks/<str:task>/steps/<str:ref>/", search.step, name="step"),
     path("tasks/<str:task>/handoffs/<int:number>/", review.page, name="handoff"),

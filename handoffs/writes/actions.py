@@ -105,7 +105,7 @@ def _why_refused(change: Change, run: Run, asked: ActionRequest, *, forbidden: b
     # Under any key, so that a new one does not put the same question to the buyer again.
     if any(same_deed(action.fields | {"text": action.text}, asked.model_dump()) for action in turned_down):
         return "A buyer declined it."
-    return "A repair run takes no action." if run.handoff.repair else ""
+    return "A repair run takes no action." if run.is_repair else ""
 
 
 def _save(

@@ -74,9 +74,10 @@ def _may_be_outdated(change: Change) -> bool:
     task = change.task
     if task.terms_revision == 1 or task.remote or change.actor.is_person:
         return False
-    run = change.run or task.runs.order_by("number").last()
+    run = change.run or task.runs.exclude(handoff=None).order_by("number").last()
     revised = revisions.events_of(task).last()
-    knows = run and revised and (run.handoff.revision >= task.terms_revision or run.told_seq >= revised.seq)
+    read_it = run and run.handoff and run.handoff.revision >= task.terms_revision
+    knows = run and revised and (read_it or run.told_seq >= revised.seq)
     return not knows or results.results_of(task, Status.STALE).exists()
 
 

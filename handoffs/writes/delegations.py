@@ -50,7 +50,7 @@ def _delegate(change: Change, many: Sequence[NewDelegation], place: str) -> list
     change.require_active()
     run = change.require_run("Delegations")
     _require_no_repeat(change, many, place)
-    if run.handoff.repair:
+    if run.is_repair:
         raise Refusal("not_permitted", "A repair run delegates nothing. Correct the records, then `handoffs request`.")
     change.require_leave_to_act()
     if len(change.task.ancestors) >= MAX_DEPTH:
@@ -168,7 +168,7 @@ def _brief(child: Change, delegation: Record, shared: dict[str, Any]) -> None:
 @write(access.WRITE)
 def cancel(change: Change, ref: str) -> Reply:
     delegation = delegations.get_delegation(change.task, ref)
-    if change.run and change.run.handoff.repair:
+    if change.run and change.run.is_repair:
         raise Refusal("not_permitted", "A repair run cancels nothing. Correct the records, then `handoffs request`.")
     if delegation.status == Status.OPEN:
         who = "A person" if change.actor.is_person else "The delegating agent"

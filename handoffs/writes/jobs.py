@@ -10,8 +10,9 @@ from handoffs.models import Handoff, Job, Task
 from handoffs.reads import handoffs, runs
 from handoffs.reads.handover import present_under_lock
 from handoffs.rules import access
+from handoffs.rules.secrets import mask
 from handoffs.rules.states import HandoffStatus, TaskState
-from handoffs.writes import freezing, sending
+from handoffs.writes import freezing, scrubbing, sending
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import JOBS, expire_children, write
 
@@ -57,12 +58,14 @@ def run_job(job_id: int) -> None:
     try:
         if job.kind in sending.KINDS:
             sending.run(job)
+        elif job.kind == Job.SCRUB:
+            scrubbing.finish(job.task)
         else:
             _prepare_handoff(JOBS, job.task.key, job.pk, job.subject)
     except Exception as error:
         logger.exception("The job %s of task %s failed", job, job.task.key)
         later = timezone.now() + timedelta(seconds=min(2 ** min(job.attempts, 10), _LONGEST_BACK_OFF))
-        Job.objects.filter(pk=job.pk).update(attempts=F("attempts") + 1, last_error=repr(error), run_at=later)
+        Job.objects.filter(pk=job.pk).update(attempts=F("attempts") + 1, last_error=mask(repr(error)), run_at=later)
 
 
 @write(access.WRITE)

@@ -137,11 +137,12 @@ def expire_children(keys: Sequence[str]) -> None:
 @contextmanager
 def together() -> Iterator[None]:
     """One transaction, which may hold writes to several tasks."""
-    with _turn(), transaction.atomic():
+    with alone(), transaction.atomic():
         yield
 
 
-def _turn() -> AbstractContextManager[object]:
+def alone() -> AbstractContextManager[object]:
+    """On SQLite, no other thread of this process writes meanwhile."""
     return _sqlite_turn if connection.vendor == "sqlite" else nullcontext()
 
 

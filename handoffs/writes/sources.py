@@ -15,6 +15,7 @@ from handoffs.reads.ledger import text_digest
 from handoffs.rules import access
 from handoffs.rules.kinds import Kind, Relation, Status, slot_of
 from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.rules.secrets import mask, mask_with_offsets
 from handoffs.writes import claims, rows
 from handoffs.writes.change import Change, Reply
 from handoffs.writes.ledger import JOBS, Caller, write
@@ -43,16 +44,23 @@ def upload(caller: Caller, task_key: str, name: str, data: bytes, filename: str 
         raise Invalid({"body": "This file is empty."})
     fields: dict[str, Any] = {**given.model_dump(), "digest": hashlib.sha256(data).hexdigest(), "size": len(data)}
     try:
-        document = read_document(given.filename, data)
+        document = _masked(read_document(given.filename, data))
         fields |= {"format": document.format, "unread": document.unread[:_MOST_UNREAD]}
         # A logo in a Word file, or a formula without its result, is no reason to doubt that a quote is missing.
         fields["scanned"] = bool(document.unread) and (document.format == "pdf" or not document.text.strip())
     except UnreadableFile as cause:
         document = None
-        fields |= {"format": None, "unread": [], "cause": str(cause)}
+        fields |= {"format": None, "unread": [], "cause": mask(str(cause))}
     if sources.stored_bytes(fields["digest"]) is None:
         default_storage.save(sources.storage_name(fields["digest"]), ContentFile(data))
     return _take(caller, task_key, fields, document)
+
+
+def _masked(document: Document) -> Document:
+    """Pages, quotes and the search read this text. The file is evidence, and is kept as it came."""
+    text, offsets = mask_with_offsets(document.text, [offset for offset, _ in document.places])
+    places = [(offset, mask(label)) for offset, (_, label) in zip(offsets, document.places, strict=True)]
+    return Document(document.format, text, places, [mask(label) for label in document.unread])
 
 
 @write(access.WRITE)
@@ -60,7 +68,8 @@ def _take(change: Change, fields: dict[str, Any], document: Document | None) -> 
     old = sources.versions_of(change.task, fields["name"]).first()
     # A reader that was short of time or memory may manage the same file later.
     now_readable = old and document and not old.fields["format"]
-    if old and old.live and old.fields["digest"] == fields["digest"] and not now_readable:
+    is_kept = old and old.fields["digest"] == fields["digest"] and sources.FILE_PURGED not in old.fields
+    if old and old.live and is_kept and not now_readable:
         if old.status != Status.CURRENT and old.fields["format"]:
             _restore(change, old)
         return _reply(200, old)
@@ -135,6 +144,8 @@ def withdraw(change: Change, name: str) -> Reply:
 
 def fetch(source: Record) -> bytes:
     """A version's bytes. If the storage has lost them, that goes on record."""
+    if sources.FILE_PURGED in source.fields:
+        raise Refusal("not_found", "This document's file held a secret that was purged, so only its text is kept.")
     data = sources.stored_bytes(source.fields["digest"])
     if data is None:
         _note_loss(JOBS, source.task.key, source.ref)

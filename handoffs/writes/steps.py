@@ -16,7 +16,7 @@ from handoffs.writes.schemas.runs import StepInput
 @write(access.RUN, fenced=False)
 def add(change: Change, reported: Sequence[StepInput]) -> Reply:
     run, task = change.require_run("Steps"), change.task
-    _store(change, run, _not_yet_stored(run, reported))
+    store(change, run, reported)
 
     body: dict[str, Any] = {"go": True}
     told = []
@@ -48,9 +48,10 @@ def _not_yet_stored(run: Run, reported: Sequence[StepInput]) -> list[StepInput]:
     return fresh
 
 
-def _store(change: Change, run: Run, fresh: list[StepInput]) -> None:
-    if not fresh:
-        return
+def store(change: Change, run: Run, reported: Sequence[StepInput], *, imported: bool = False) -> list[Step]:
+    """Returns those that are new. The caller saves the run's count."""
+    if not (fresh := _not_yet_stored(run, reported)):
+        return []
     steps = [
         Step(
             run=run,
@@ -62,14 +63,18 @@ def _store(change: Change, run: Run, fresh: list[StepInput]) -> None:
             exit_code=step.exit_code,
             tokens=step.tokens or 0,
             cost=step.cost or 0,
-            late=run.ended_at is not None,
+            late=run.ended_at is not None and not imported,
+            imported=imported,
             at=change.now,
         )
         for number, step in enumerate(fresh, start=run.step_count + 1)
     ]
     Step.objects.bulk_create(steps)
     run.step_count += len(steps)
-    leases.spend(change, "steps", len(steps))
-    leases.spend(change, "tokens", sum(step.tokens for step in steps))
-    leases.spend(change, "cost", sum(step.cost for step in steps))
-    change.log("steps_added", first=steps[0].number, last=steps[-1].number, digest=steps_digest(steps))
+    if not imported:
+        leases.spend(change, "steps", len(steps))
+        leases.spend(change, "tokens", sum(step.tokens for step in steps))
+        leases.spend(change, "cost", sum(step.cost for step in steps))
+    span = {"first": steps[0].number, "last": steps[-1].number} | ({"imported": True} if imported else {})
+    change.log("steps_added", run=run.key, digest=steps_digest(steps), **span)
+    return steps

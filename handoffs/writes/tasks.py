@@ -1,5 +1,6 @@
 """Creating a task, and changing its state and settings."""
 
+import re
 import secrets
 import textwrap
 from typing import Any
@@ -22,6 +23,8 @@ from handoffs.writes.schemas.tasks import NewTask, Reason, TaskPatch
 _KEY_WORDS = 24
 _TITLE = 100
 _FILLER = frozenset({"a", "an", "the"})
+# No purge can change a key, so it takes no long word with a digit in it, and no mark.
+_MAY_BE_SECRET = r"(?<!\S)(?=\S*\d)\S{8,}|\[masked\]"
 
 
 @creation(access.CREATE)
@@ -65,7 +68,8 @@ def establish(change: Change, title: str, **settings: Any) -> None:
 
 
 def free_key(title: str) -> str:
-    words = " ".join(word for word in slugify(title[:200]).replace("_", "-").split("-") if word and word not in _FILLER)
+    plain = re.sub(_MAY_BE_SECRET, " ", title[:200])
+    words = " ".join(word for word in slugify(plain).replace("_", "-").split("-") if word and word not in _FILLER)
     stem = (textwrap.wrap(words, _KEY_WORDS) or ["task"])[0].replace(" ", "-")
     while True:
         key = f"{stem}-{secrets.token_hex(3)}"
@@ -99,7 +103,7 @@ def stop(change: Change, given: Reason) -> Reply:
 def finish(change: Change, given: Reason) -> Reply:
     if not change.actor.is_person:
         change.require_active()
-    if change.run and change.run.handoff.repair:
+    if change.run and change.run.is_repair:
         raise Refusal("forbidden", "A repair run cannot finish the task. Correct the records, then `handoffs request`.")
     _require_state(change, TaskState.ACTIVE, TaskState.STOPPED)
     return conclude(change, given.reason)

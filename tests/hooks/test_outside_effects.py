@@ -116,7 +116,7 @@ def test_a_run_that_has_forgotten_a_mail_is_told_before_it_sends_another(pushing
 
 def test_the_project_extends_the_table(shell, pushing):
     _, claude, _ = pushing(forbid=["batch.*"])
-    shell.write(".handoffs.toml", '[[effect]]\nverb = "batch.submit"\ncommand = "reportctl submit"\n')
+    shell.write(".handoffs.toml", '[[effects]]\nverb = "batch.submit"\ncommand = "reportctl submit"\n')
     assert ("forbidden" in claude.before("reportctl submit 7").blocked, claude.before("reportctl list")) == (True, {})
     shell.write(".handoffs.toml", "[[effect")
     assert ".handoffs.toml" in claude.before("reportctl submit 7").blocked

@@ -32,5 +32,5 @@ def switch_the_lock_off(monkeypatch):
     if connection.vendor == "postgresql":
         monkeypatch.setattr(ledger, "lock_task", lambda actor, key: tasks.get_task([actor.project_id], key))
     else:
-        monkeypatch.setattr(ledger, "_turn", nullcontext)
+        monkeypatch.setattr(ledger, "alone", nullcontext)
         monkeypatch.setitem(connection.settings_dict["OPTIONS"], "transaction_mode", "DEFERRED")

@@ -10,7 +10,7 @@ def test_a_hit_is_marked_and_leads_to_its_record_or_step(task, rita):
     page = rita.get(f"/tasks/{task.id}/search/?q=job-42")
     assert "2 matches for “job-42” Note M1 closed <b>Job-42</b> failed." in words(page)
     assert "&lt;b&gt;<mark>Job-42</mark>&lt;/b&gt;" in page.text
-    for path in ("records/M1/", "steps/1.2/"):
+    for path in ("records/M1/", "steps/1.2/#:~:text=job%2D42"):
         assert f'href="/tasks/{task.id}/{path}"' in page.text
     step = rita.read(f"/tasks/{task.id}/steps/1.2/")
     assert "Run 1, step 2 exit 3" in step

@@ -83,6 +83,10 @@ def conclude(line: Line, call: Json, command: str, result: results.Result) -> No
 
         outside.give_receipts(line, call["actions"], result)
     agreed = line.conversation.check
+    if agreed and "[masked" in agreed["command"]:
+        from handoffs.rules.secrets import mask
+
+        command = mask(command)
     if agreed and command and agreed["command"].split()[-1].strip("'\"") in command:
         from handoffs.agents.hooks import checks
 

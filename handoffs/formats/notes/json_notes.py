@@ -32,7 +32,8 @@ def refuse_transcript(text: str) -> None:
     start = _START.match(text)
     if start and not start[1] and _TRANSCRIPT.search(text):
         raise UnreadableFile(
-            "The file is a chat transcript (JSON or JSONL), not a handoff note. "
+            "The file is a chat transcript (JSON or JSONL) in a form that is not known. "
+            "Claude Code's, Codex's, Gemini CLI's, ATIF, SWE-agent's and lists of OpenAI or Anthropic messages are. "
             "Ask the agent to write a note with the goal, the constraints and the next check, and import that."
         )
 

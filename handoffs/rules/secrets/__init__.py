@@ -1,6 +1,8 @@
 """Masks secrets in text. A hook calls this on every tool call, so nothing is compiled or loaded without a hint."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import Any
 
 from handoffs.rules.secrets import catalog, patterns
@@ -8,26 +10,37 @@ from handoffs.rules.secrets.marks import Found, mark_for
 
 # A mark can bring a word and a value together that the first pass saw apart.
 _MOST_PASSES = 4
+_Edit = tuple[int, int, str]
 
 
 def mask(text: str) -> str:
     """The text with a mark in place of each secret. Masking it again changes nothing."""
-    if len(text) < patterns.SHORTEST_TEXT:
-        return text
-    for _ in range(_MOST_PASSES):
-        masked = _marked(text, patterns.find(text))
-        # Second, so that it is loaded only for what our own rules have left.
-        masked = _marked(masked, catalog.find(masked))
-        if masked == text:
+    return mask_with_offsets(text, [])[0]
+
+
+def mask_patch(patch: str) -> str:
+    """A secret of many lines keeps its number of lines, which `git apply` counts."""
+    return mask_with_offsets(patch, [], keep_lines=True)[0]
+
+
+def mask_with_offsets(text: str, offsets: list[int], *, keep_lines: bool = False) -> tuple[str, list[int]]:
+    """Also says where each of these offsets has moved to."""
+    for _ in range(_MOST_PASSES if len(text) >= patterns.SHORTEST_TEXT else 0):
+        before = text
+        # The catalog comes second, so that it is loaded only for what our own rules have left.
+        for find in (patterns.find, catalog.find):
+            if edits := list(_edits(text, find(text), keep_lines)):
+                text, offsets = _edited(text, edits), list(_moved(offsets, edits))
+        if text == before:
             break
-        text = masked
-    return text
+    return text, offsets
 
 
 def mask_within(value: Any, name: str = "") -> Any:
     """Masks every text in a JSON value. A member's name counts, so `{"password": ...}` is known for what it is."""
     if isinstance(value, str):
-        return _marked(masked := mask(value), patterns.find_named(name, masked))
+        masked = mask(value)
+        return _edited(masked, _edits(masked, patterns.find_named(name, masked)))
     if isinstance(value, list):
         return [mask_within(item, name) for item in value]
     if isinstance(value, dict):
@@ -35,10 +48,32 @@ def mask_within(value: Any, name: str = "") -> Any:
     return value
 
 
-def _marked(text: str, found: Iterable[Found]) -> str:
+def _edits(text: str, found: Iterable[Found], keep_lines: bool = False) -> Iterator[_Edit]:
+    """Secrets that overlap get one mark."""
+    joined: list[Found] = []
+    for start, end, chosen in sorted(found):
+        if joined and start < joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1]), chosen or joined[-1][2]
+        else:
+            joined.append((start, end, chosen))
+    for start, end, chosen in joined:
+        mark = mark_for(text[start:end], chosen)
+        further = text[start:end].split("\n")[1:] if keep_lines else []
+        yield start, end, "\n".join([mark, *(line[:1] + mark for line in further)])
+
+
+def _edited(text: str, edits: Iterable[_Edit]) -> str:
     pieces, done = [], 0
-    for start, end, chosen in sorted(found, key=lambda each: (each[0], -each[1], not each[2])):
-        if start >= done:
-            pieces += [text[done:start], mark_for(text[start:end], chosen)]
-        done = max(done, end)
-    return "".join([*pieces, text[done:]]) if pieces else text
+    for start, end, mark in edits:
+        pieces += [text[done:start], mark]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _moved(offsets: list[int], edits: list[_Edit]) -> Iterator[int]:
+    """One inside a secret moves to the end of its mark."""
+    starts = [start for start, _, _ in edits]
+    growth = list(accumulate(len(mark) - (end - start) for start, end, mark in edits))
+    for offset in offsets:
+        last = bisect_left(starts, offset) - 1
+        yield max(offset, edits[last][1]) + growth[last] if last >= 0 else offset

@@ -6,7 +6,7 @@ from handoffs.rules.secrets.values import is_random
 
 MASKED = "[masked]"
 PURGED = "[purged]"
-MARK = r"\[(?:masked(?::[0-9a-f]{8})?|purged)\]"
+_MASK = r"\[masked(?::[0-9a-f]{8})?\]"
 
 # Where a secret starts and ends, and whether a person may have chosen it.
 Found = tuple[int, int, bool]
@@ -24,5 +24,10 @@ def mark_for(secret: str, chosen: bool) -> str:
     return f"[masked:{hashlib.sha256(b'handoffs mark ' + secret.encode(errors='replace')).hexdigest()[:8]}]"
 
 
-def holds_mark(text: str) -> bool:
-    return ("[masked" in text or PURGED in text) and re.search(MARK, text) is not None
+def holds_mask(text: str) -> bool:
+    return "[masked" in text and re.search(_MASK, text) is not None
+
+
+def lacks_a_secret(text: str) -> bool:
+    """Such a command cannot be run as it stands, nor such a patch restore all."""
+    return PURGED in text or holds_mask(text)

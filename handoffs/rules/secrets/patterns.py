@@ -31,12 +31,13 @@ _KEYS = {
 _TOKEN = r"[\w.~+/=:-]"
 _IN_ADDRESS = r"""[^\s/@"'<>\\]{1,256}+"""
 _IN_SHELL = r"""[^\s"'`\\;&|]"""
+_COOKIE = rf"[\w.-]{{1,64}}+={_IN_SHELL}++"
 # Matched without case. The group is the secret, and the flag says that a person may have chosen it.
 _PLACES = (
     ("/signin/", rf"({_BODY}{{43}})(?!{_BODY})", False),
     ("bearer", rf"(?:[ \t]{{1,5}}|%20)({_TOKEN}{{8,}}+)", False),
     ("authorization", rf"""[\\"']{{0,4}}[:=] ?[\\"']{{0,4}}(?:basic|token|bot|apikey) ({_TOKEN}{{8,}}+)""", True),
-    ("cookie", r"""[\\"']{0,4}: ?[\\"']{0,4}([\w.-]{1,64}+=[^\n\r"'\\]{12,}+)""", False),
+    ("cookie", rf"""[\\"']{{0,4}}: ?[\\"']{{0,4}}({_COOKIE}(?:; ?{_COOKIE})*+)""", False),
     ("sig", r"(?:(?<=[?&]sig)|(?<=[?&-]sig)nature)=([\w%+/=-]{20,}+)", False),
     ("://", rf"""[^\s/:"'<>\[]{{0,128}}+:({_IN_ADDRESS}(?:@{_IN_ADDRESS}(?=@)){{0,3}})@""", True),
     (" -u", rf""" ?["']?[\w.@$-]{{1,128}}+:(?!\d+\s)({_IN_SHELL}{{4,}}+)""", True),
@@ -105,7 +106,7 @@ def _stands_as_secret(hint: str, value: str, before: str) -> bool:
     if hint == "bearer":
         in_header = "authorization" in before[-30:] and not (is_code(value) and value.isupper())
         return (in_header and len(value) >= 12) or is_random(value) or (is_mixed(value) and not is_code(value))
-    return is_mixed(value) if hint == "cookie" else True
+    return len(value) >= 16 and is_mixed(value) if hint == "cookie" else True
 
 
 def _private_keys(text: str) -> Iterator[Found]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 SHORTEST_KEY = 20
 
 _PLACEHOLDER = (
-    r"(?i)^[$<%{\[(/~\\]|^\.+/|^[A-Z]:\\|^@\w+$|\$[{(]|\{\{|\{\w*\}|\.\.\.|…|\*\*\*|xxxx|\[masked|\[purged|://"
+    r"(?i)^[$<%{\[(/~\\]|^\.+/|^[A-Z]:\\|^@\w+$|\$[{(]|`|\{\{|\{\w*\}|\.\.\.|…|\*\*\*|xxxx|\[masked|\[purged|://"
     r"|^(?:your|insert|replace|enter)[-_ ]|[-_]here$|placeholder|redacted"
     r"|^(?:my[-_]?)?(?:pass|passwd|password|passphrase|secret|token|api[-_]?key)$|^credentials?\d?$"
     r"|^(?:none|null|true|false|undefined|string|required|optional|hidden|example|dummy)$"

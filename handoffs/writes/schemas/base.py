@@ -17,6 +17,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from handoffs.rules.refusals import Invalid
+from handoffs.rules.secrets import mask
 from handoffs.rules.times import parse_time
 from handoffs.rules.visible import storable
 
@@ -39,8 +40,13 @@ class Input(BaseModel):
         return {name: value for name, value in data.items() if value is not None or name not in absent}
 
 
+def keepable(text: str) -> str:
+    """The way in for every text, whether from a page, a route or a file: this is where secrets are masked."""
+    return mask(storable(text))
+
+
 def _storable(value: object) -> object:
-    return storable(value) if isinstance(value, str) else value
+    return keepable(value) if isinstance(value, str) else value
 
 
 def _not_blank(text: str) -> str:
@@ -102,7 +108,7 @@ def invalid(errors: Iterable[Mapping[str, Any]]) -> Invalid:
             place.append("kind")
         elif error["type"] == "needs":
             place.append(error["ctx"]["field"])
-        messages.setdefault(storable(".".join(place)[:200]) or "body", _message(error))
+        messages.setdefault(keepable(".".join(place)[:2000])[:200] or "body", _message(error))
         if len(messages) == _MOST_ERRORS:
             break
     return Invalid(messages)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Discriminator, Field, RootModel, Tag
 
 from handoffs.rules.delegations import MAX_OBJECT_BYTES, as_text
+from handoffs.rules.secrets import mask_within
 from handoffs.writes.schemas.base import MAX_BATCH, Input, Path, Refs, Text, Title, When
 from handoffs.writes.schemas.tasks import Budget, Verbs
 
@@ -16,7 +17,7 @@ def _keepable(value: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("A number in this is too large.") from None
     if size > MAX_OBJECT_BYTES:
         raise ValueError("The limit is 1 MB. Upload what is bulky as a document.")
-    return value
+    return dict(mask_within(value))
 
 
 Object = Annotated[dict[str, Any], AfterValidator(_keepable)]

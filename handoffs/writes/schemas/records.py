@@ -16,7 +16,6 @@ from pydantic import (
 from handoffs.rules import values
 from handoffs.rules.kinds import SENT_APART, Kind, Relation
 from handoffs.rules.lines import permission_text
-from handoffs.rules.visible import storable
 from handoffs.writes.schemas.base import (
     MAX_BATCH,
     ExitCode,
@@ -33,6 +32,7 @@ from handoffs.writes.schemas.base import (
     Title,
     Verb,
     When,
+    keepable,
     needs,
 )
 from handoffs.writes.schemas.sources import SourceName
@@ -43,7 +43,7 @@ MAX_OUTPUT = 200_000
 
 def _value(value: object) -> values.Value:
     if isinstance(value, str) and len(value) <= 1000:
-        return storable(value)
+        return keepable(value)
     if isinstance(value, int | float) and abs(value) <= 1e15:
         return value
     raise ValueError("Give a number, an ISO date, a text of up to 1,000 characters or a boolean.")

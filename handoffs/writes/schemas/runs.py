@@ -5,14 +5,19 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, RootModel
 
+from handoffs.rules.secrets import mask_within
 from handoffs.rules.visible import clip_middle, storable
 from handoffs.writes.schemas.base import MAX_BATCH, MAX_TEXT, ExitCode, Input, Prose, RoleName, Text, Title, When
 from handoffs.writes.schemas.workspaces import Digest, WorkspaceInput
 
 
 def _as_text(value: Any) -> str:
-    """A step is clipped rather than refused: it has already happened, and must be counted."""
-    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    """A step is clipped rather than refused: it has already happened, and must be counted.
+
+    It is masked first, since half a secret would not be recognised.
+    """
+    masked = mask_within(value)
+    text = masked if isinstance(masked, str) else "" if masked is None else json.dumps(masked, ensure_ascii=False)
     return storable(clip_middle(text, MAX_TEXT))
 
 

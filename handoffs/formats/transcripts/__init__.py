@@ -1,0 +1,1 @@
+"""The readers of agent transcripts. `handoffs.formats.imports` is the way in."""

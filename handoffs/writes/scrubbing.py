@@ -1,0 +1,41 @@
+"""After a purge has committed: removes what files, the search index, this process and SQLite's pages still hold."""
+
+from django.core.files.storage import default_storage
+from django.db import connection
+
+from handoffs.models import Job, SourceVersion, Task, search
+from handoffs.reads import handover, sources, trees
+from handoffs.writes.ledger import alone, together
+
+
+def finish(task: Task) -> None:
+    """Safe to repeat. Until it has all been done, the job stays for the sweep."""
+    job = task.jobs.filter(kind=Job.SCRUB).first()
+    if job is None:
+        return
+    handover.forget()
+    sources.forget()
+    purged = SourceVersion.objects.filter(task__in=trees.whole_tree(task), record__fields__has_key=sources.FILE_PURGED)
+    for fields in purged.values_list("record__fields", flat=True):
+        if not is_in_use(fields["digest"]):
+            default_storage.delete(sources.storage_name(fields["digest"]))
+    with together():
+        search.compact(connection)
+    if connection.vendor != "sqlite" or connection.in_atomic_block or _rebuild_sqlite():
+        # Another purge may have asked for it again meanwhile.
+        Job.objects.filter(pk=job.pk, run_at=job.run_at).delete()
+
+
+def is_in_use(digest: str) -> bool:
+    """One file serves every task that was given the same bytes."""
+    versions = SourceVersion.objects.filter(record__fields__digest=digest)
+    return versions.exclude(record__fields__has_key=sources.FILE_PURGED).exists()
+
+
+def _rebuild_sqlite() -> bool:
+    """Old copies of a row stay in free pages and in the write-ahead log. A long read can keep the log in use."""
+    with alone(), connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        busy, _, _ = cursor.fetchone()
+    return not busy

@@ -1,0 +1,86 @@
+import hashlib
+import json
+import os
+import pty
+import re
+import subprocess
+
+from handoffs.client.transcripts import latest_transcript
+from tests.support.server import HANDOFFS
+from tests.support.transcripts import STORY, Ran, claude
+
+
+def keep(path, content, modified):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    os.utime(path, (modified, modified))
+    return path
+
+
+def claudes_file(home, folder, name="s1.jsonl"):
+    return home / ".claude" / "projects" / re.sub(r"\W|_", "-", str(folder)) / name
+
+
+def test_the_latest_transcript_is_this_folders_in_whichever_program(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {"HOME": str(tmp_path)})
+    folder, gemini, day = "/srv/my_shop", tmp_path / ".gemini/tmp", tmp_path / ".codex/sessions/2027/02/03"
+
+    def codex(cwd, source="cli"):
+        return json.dumps({"payload": {"cwd": cwd, "source": source}}).encode()
+
+    keep(claudes_file(tmp_path, "/srv/other"), b"x", 9)
+    keep(claudes_file(tmp_path, folder, "agent-1.jsonl"), b"x", 9)
+    keep(day / "rollout-other.jsonl", codex("/srv/other"), 9)
+    keep(day / "rollout-subagent.jsonl", codex(folder, {"subagent": {}}), 9)
+    keep(day / "rollout-broken.jsonl", b"[", 9)
+    keep(gemini / "my-shop/.project_root", folder.encode(), 1)
+    assert latest_transcript(folder) is None
+
+    for modified, (path, content) in enumerate(
+        [
+            (claudes_file(tmp_path, folder), b"x"),
+            (gemini / hashlib.sha256(folder.encode()).hexdigest() / "chats/session-1.json", b"x"),
+            (day / "rollout-own.jsonl", codex(folder)),
+            (gemini / "my-shop/chats/session-2.jsonl", b"x"),
+        ]
+    ):
+        assert keep(path, content, modified) == latest_transcript(folder).path
+
+
+def test_with_no_file_the_latest_transcript_is_offered(shell):
+    path = keep(claudes_file(shell.scratch, shell.folder), claude(STORY), 1e9)
+    shell.begin()
+    unasked = shell("import")
+    assert (unasked.status, str(path) in unasked.err, "--yes" in unasked.err) == (2, True, True)
+
+    person, terminal = pty.openpty()
+    os.write(person, b"\n")
+    asked = subprocess.run([HANDOFFS, "import"], cwd=shell.folder, env=shell.env, stdin=terminal, capture_output=True)
+    os.close(person), os.close(terminal)
+    task = shell.person.task(shell.link.task)
+    assert (asked.stderr.endswith(b"Import it? [Y/n] "), task.get()["title"]) == (True, STORY[0])
+    assert task.get("/handoffs/1")["url"] in asked.stdout.decode().splitlines()
+
+    path.write_bytes(claude([*STORY, Ran("make lint", "clean")]))
+    report = shell.json("import", "--yes")
+    assert (report["task"], report["new_records"], report["new_steps"]) == (task.id, 1, 1)
+
+
+def test_a_dry_run_follows_the_projects_own_effects(lone_shell):
+    lone_shell.write(".handoffs.toml", '[[effects]]\nverb = "site.deploy"\ncommand = "./ship"\n')
+    lone_shell.write("run.md", claude(["Ship it.", Ran("./ship", "ok")]) + b"{\n")
+
+    assert lone_shell.json("import", "run.md", "--dry-run") == {
+        "format": "claude-code",
+        "records": [
+            {"kind": "goal", "text": "Ship it."},
+            {"kind": "action", "text": "./ship", "verb": "site.deploy", "outcome": "confirmed"},
+        ],
+        "missing": ["constraints", "next check", "evidence"],
+        "tool_calls": 1,
+        "compactions": 0,
+        "skipped_lines": 1,
+        "stall": None,
+        "task": None,
+        "url": None,
+    }
