@@ -71,13 +71,6 @@ def mint_token(role: Role, name: str, project: str, *, delegate_only: bool = Fal
         return commands.create_token(role, name, project, delegate_only=delegate_only)
 
 
-def owner_name() -> str:
-    from handoffs.config import commands
-
-    with _plain_errors():
-        return commands.owner_name()
-
-
 def allow_as_owner(token: str, verbs: list[str]) -> bool:
     from handoffs.config import commands
 

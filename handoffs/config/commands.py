@@ -26,13 +26,6 @@ def _database() -> Iterator[None]:
         disconnect()
 
 
-def owner_name() -> str:
-    with _database():
-        from handoffs.writes import people
-
-        return people.ensure_owner("owner").username
-
-
 def signin_path(name: str) -> str:
     with _database():
         from handoffs.writes import people

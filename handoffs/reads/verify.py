@@ -72,7 +72,8 @@ def restated_digests(task: Task) -> dict[int, str]:
     A purge speaks only for earlier events, and never for a purge, so the chain vouches for each of these.
     """
     purges = list(task.events.filter(type=PURGE).order_by("seq"))
-    own_numbers, restated = {purge.seq for purge in purges}, {}
+    own_numbers = {purge.seq for purge in purges}
+    restated: dict[int, str] = {}
     for purge in purges:
         with suppress(KeyError, TypeError, ValueError):
             restated |= {seq: new for seq, new in purge.data["restated"] if seq < purge.seq and seq not in own_numbers}

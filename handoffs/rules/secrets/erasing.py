@@ -1,7 +1,6 @@
 """Takes one text out of others, in each spelling that storing, quoting or cutting may have given it."""
 
 import json
-from os.path import commonprefix
 from urllib.parse import quote, quote_plus
 
 from handoffs.rules.secrets.marks import PURGED
@@ -62,7 +61,9 @@ def _without_starts(text: str, secret: str, signs: tuple[str, ...], mark: str) -
     """Erases each start of the secret that a cut has left."""
     pieces, done, at = [], 0, 0
     while (start := text.find(secret[:SHORTEST], at)) >= 0:
-        at = start + len(commonprefix([secret, text[start : start + len(secret)]]))
+        at = start + SHORTEST
+        while at < len(text) and secret.startswith(text[at], at - start):
+            at += 1
         if text.startswith(signs, at) or at == len(text) >= _SHORTEST_CUT:
             pieces += [text[done:start], mark]
             done = at
