@@ -33,6 +33,7 @@ class _Replay:
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
     links: set[tuple[str, ...]] = field(default_factory=set)
     handoffs: dict[int, str] = field(default_factory=dict)
+    altered_handoffs: set[int] = field(default_factory=set)  # between two of their events
     runs: dict[str, str] = field(default_factory=dict)
     steps: list[dict[str, Any]] = field(default_factory=list)
 
@@ -48,6 +49,8 @@ class _Replay:
         elif event.type == "steps_added":
             self.steps.append(data)
         elif "handoff" in data:
+            if data.get("seal_before") != self.handoffs.get(data["number"]):
+                self.altered_handoffs.add(data["number"])
             self.handoffs[data["number"]] = data["seal"]
         if "run_seal" in data:
             self.runs[data["run"]] = data["run_seal"]
@@ -108,7 +111,8 @@ def _compare_rows(task: Task, replay: _Replay) -> Iterator[str]:
     links = set(Link.objects.filter(record__task=task).values_list("record__ref", "relation", "target__ref"))
     yield from (f"The link {' '.join(link)} differs from the ledger." for link in sorted(links ^ replay.links))
     for handoff in task.handoffs.select_related("workspace").order_by("number").iterator(chunk_size=100):
-        if handoff_seal(handoff) != replay.handoffs.pop(handoff.number, None):
+        logged = replay.handoffs.pop(handoff.number, None)
+        if handoff_seal(handoff) != logged or handoff.number in replay.altered_handoffs:
             yield f"Handoff {handoff.number} differs from the ledger."
     yield from (f"Handoff {number} is missing." for number in replay.handoffs)
     yield from _compare_runs(task, replay)

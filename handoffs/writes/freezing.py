@@ -74,12 +74,17 @@ def freeze(change: Change, role: str, occasion: Occasion | None = None, *, for_p
 
 
 def update(change: Change, handoff: Handoff, event: str, logged: dict[str, Any], **sealed: Any) -> None:
-    """The event spells out the `logged` columns. Its seal covers those and every other."""
+    """The event spells out the `logged` columns. Its seal covers those and every other.
+
+    It names the seal that it replaces, or a change would make a handoff that was tampered with look sound.
+    """
+    seals = {"seal_before": handoff_seal(handoff)}
     for column, value in (logged | sealed).items():
         setattr(handoff, column, value)
     handoff.save(update_fields=[*logged, *sealed])
-    begun = {"run_seal": run_seal(handoff.run)} if handoff.status == HandoffStatus.STARTED else {}
-    change.log(event, number=handoff.number, digest=handoff.digest, handoff=logged, seal=handoff_seal(handoff), **begun)
+    if handoff.status == HandoffStatus.STARTED:
+        seals["run_seal"] = run_seal(handoff.run)
+    change.log(event, number=handoff.number, digest=handoff.digest, handoff=logged, seal=handoff_seal(handoff), **seals)
 
 
 def apply_policy(change: Change, handoff: Handoff) -> None:

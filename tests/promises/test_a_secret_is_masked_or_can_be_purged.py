@@ -28,7 +28,7 @@ from tests.support.secrets import (
 from tests.support.trees import act
 
 # No rule knows it. Each stored spelling of it has the same start.
-START, MISSED = "wombat7x", 'wombat7x"grün/\\Tide'
+START, MISSED = "wombat7x", 'wombat7x"grün\\Tide'
 # Every column that holds text is named here, or `say_everywhere` must reach it.
 HOLD_NO_WRITERS_WORDS = {
     "Dispatch": "stage context_id message_id remote_id question asked told telling",

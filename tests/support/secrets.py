@@ -46,7 +46,7 @@ def files_holding(folder, part):
 
 def say_everywhere(cast, secret):
     """A task and its child, with the secret in every text that a route takes. Its last handoff is approved."""
-    said, name = f"Use {secret} here.", f"{secret[:150]}.txt".replace("/", "")
+    said, name = f"Use {secret} here.", f"{secret[:150]}.txt"
     workspace = {"commit": "a" * 40, "branch": said, "changed": [said], "patch": f"+{said}\n"}
     task = cast.new_task(
         goal=said,

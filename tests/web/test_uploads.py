@@ -46,7 +46,7 @@ def test_a_failed_upload_names_the_cause_and_is_removed_too(bea, kept_files):
     assert (kept_files(), Task.objects.count()) == ([], 0)
 
 
-def test_another_worker_finishes_what_a_killed_one_began(bea, clock, monkeypatch, kept_files):
+def test_another_worker_finishes_what_a_killed_one_began(clock, bea, monkeypatch, kept_files):
     upload(bea, claude(STORY))
     with monkeypatch.context() as patch, pytest.raises(Killed):  # noqa: PT012
         patch.setattr(transcripts, "add_steps", die)
@@ -61,7 +61,7 @@ def test_another_worker_finishes_what_a_killed_one_began(bea, clock, monkeypatch
     assert "The handoff is ready" in bea.read(Upload.objects.get().get_absolute_url())
 
 
-def test_a_file_that_kills_every_worker_is_given_up(bea, clock, monkeypatch, kept_files):
+def test_a_file_that_kills_every_worker_is_given_up(clock, bea, monkeypatch, kept_files):
     upload(bea, claude(STORY))
     monkeypatch.setattr(transcripts, "into_its_task", die)
     for _ in range(uploads.MOST_ATTEMPTS):

@@ -1,12 +1,17 @@
 """Masks secrets in text. A hook calls this on every tool call, so nothing is compiled or loaded without a hint."""
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
-from typing import Any
 
 from handoffs.rules.secrets import catalog, patterns
 from handoffs.rules.secrets.marks import Found, mark_for
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # A mark can bring a word and a value together that the first pass saw apart.
 _MOST_PASSES = 4

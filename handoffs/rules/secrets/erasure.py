@@ -15,7 +15,7 @@ _STRUCTURE = frozenset(
     kind status state type code severity section scope basis effect op outcome format sending stage signal review
     verb role roles unseen_by spent_above waiver
     id url linked unlinked task ancestors run conversation delegate author person agent by
-    digest text_digest request_digest seal run_seal slot head_hash state_hash at deadline timeout recheck
+    digest text_digest request_digest seal seal_before run_seal slot head_hash state_hash at deadline timeout recheck
     """.split()  # noqa: SIM905
 )
 _STRUCTURAL_ENDINGS = ("_by", "_at")

@@ -6,7 +6,8 @@ from itertools import pairwise
 SHORTEST_KEY = 20
 
 _PLACEHOLDER = (
-    r"(?i)^[$<%{\[(/~\\]|^\.+/|^[A-Z]:\\|^@\w+$|\$[{(]|`|\{\{|\{\w*\}|\.\.\.|…|\*\*\*|xxxx|\[masked|\[purged|://"
+    r"(?i)^[$<%{\[(/~\\,;)]|^--[a-z]|^\.+/|^[A-Z]:\\|^@\w+$|\$[{(]|`|\{\{|\{\w*\}|\.\.\.|…|\*\*\*|xxxx|://"
+    r"|\[masked|\[purged"
     r"|^(?:your|insert|replace|enter)[-_ ]|[-_]here$|placeholder|redacted"
     r"|^(?:my[-_]?)?(?:pass|passwd|password|passphrase|secret|token|api[-_]?key)$|^credentials?\d?$"
     r"|^(?:none|null|true|false|undefined|string|required|optional|hidden|example|dummy)$"
@@ -14,10 +15,14 @@ _PLACEHOLDER = (
 _NAME = r"_*(?:[A-Za-z][a-z]*(?:[A-Z][a-z]+)*|[A-Z]+)"
 _CODE = rf"[*&!-]{{0,2}}(?:{_NAME}\d{{0,3}}(?:_+|[?!]?\.|::|->))*+{_NAME}[?!]?"
 _ATTRIBUTE = r"(?a)[^\W\d][\w$]*+(?:\.[^\W\d]\w*+)++"
+_BASE64 = r"[A-Za-z0-9+/]{32,}+={0,2}"
 _LONGEST_CODE = 200
 
 
 def is_placeholder(value: str) -> bool:
+    # One key in 64 starts as a path does.
+    if value.startswith("/") and is_random(value) and re.fullmatch(_BASE64, value):
+        return False
     return re.search(_PLACEHOLDER, value) is not None or len(set(value)) < 3
 
 
