@@ -5,7 +5,7 @@ BIN := .venv/bin
 # As a variable, not with -c, so that it also pins the tools that build the package.
 INSTALL := PIP_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 # In the order collected, which puts the tests that use Django's database before those that start a browser.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder --ignore=tests/programs
 SCRATCH_HOME := export HANDOFFS_HOME="$$(mktemp -d)" && trap 'rm -rf "$$HANDOFFS_HOME"' EXIT
 ON_SQLITE := HANDOFFS_TEST_DATABASE=sqlite $(PYTEST)
 ON_POSTGRESQL := HANDOFFS_TEST_DATABASE=postgresql $(PYTEST)
