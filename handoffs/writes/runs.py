@@ -88,7 +88,6 @@ def _repair_handoff(change: Change, sent_back: Handoff) -> Handoff:
     handoff = freezing.freeze(change, sent_back.role, occasion)
     if not fits:
         raise _needs_review(handoff, "The essentials do not fit the handover, so a person must prune them first.")
-    handoff.repair = True
     return handoff
 
 
@@ -113,7 +112,9 @@ def _begin(change: Change, handoff: Handoff, lease: timedelta) -> Run:
         last_call_at=change.now,
     )
     change.run = run
-    freezing.update(change, handoff, "run_started", {"status": HandoffStatus.STARTED, "repair": handoff.repair})
+    # No other run starts on text that is not approved.
+    repair = handoff.status != HandoffStatus.APPROVED
+    freezing.update(change, handoff, "run_started", {"status": HandoffStatus.STARTED, "repair": repair})
     return run
 
 

@@ -89,6 +89,12 @@ def test_an_untouched_history_verifies(history):
     assert ledger_problems() == []
 
 
+def test_a_repair_run_verifies(task):
+    task.reviewer.post(f"/handoffs/{task.agent.request()['number']}/send-back", {"comment": "Say more."})
+    task.agent.start()
+    assert (Run.objects.get().is_repair, ledger_problems()) == (True, [])
+
+
 def last_event():
     return Event.objects.latest("seq")
 
