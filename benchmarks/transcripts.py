@@ -20,6 +20,7 @@ from functools import partial
 from itertools import chain, count, repeat
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -28,7 +29,7 @@ from tests.support.server import HANDOFFS, Server, running_server
 from tests.support.transcripts import Edited, Ran, claude, claude_rows, codex_rows, gemini_messages
 
 MB = 1_000_000
-SMALL, LARGE, MOST_MEMORY = 20 * MB, 200 * MB, 200 * MB
+SMALL, LARGE, MOST_MEMORY = 50 * MB, 200 * MB, 200 * MB
 MOST_SLOWDOWN = 1.3  # of each byte, in the large file against the small one
 # Tool output is mostly code, so the calls print pieces of this project's.
 _CODE = "".join(path.read_text() for path in sorted(Path(__file__).parents[1].glob("handoffs/[rw]*/**/*.py")))
@@ -86,27 +87,32 @@ SHAPES = {
 }
 
 
+# A child starts with its parent's peak memory, so a small process stands between this one and the command.
+_METER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
 @dataclass(frozen=True)
 class Cost:
     report: dict[str, Any]
-    seconds: float
     processor_seconds: float
     memory: int
 
 
 def run_import(path: Path, *options: str, **variables: str) -> Cost:
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile() as printed:
-        started = time.monotonic()
+    with tempfile.TemporaryDirectory() as home:
         environment = {"PATH": os.environ["PATH"], "HOME": home, **variables}
-        command = [HANDOFFS, "import", str(path.resolve()), "--json", *options]
-        child = subprocess.Popen(command, env=environment, cwd=home, stdout=printed)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        seconds = time.monotonic() - started
-        printed.seek(0)
-        if child.returncode:
-            raise RuntimeError(f"Importing {path.name} failed: {printed.read().decode()}")
-        return Cost(json.load(printed), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+        command = [sys.executable, "-Sc", _METER, HANDOFFS, "import", str(path.resolve()), "--json", *options]
+        done = subprocess.run(command, env=environment, cwd=home, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"Importing {path.name} failed: {done.stdout}{done.stderr}")
+    report, _, usage = done.stdout.strip().rpartition("\n")
+    seconds, kilobytes = usage.split()
+    return Cost(json.loads(report), float(seconds), int(kilobytes) * 1024)
 
 
 def _processes(server: Server) -> Iterator[Path]:
@@ -123,6 +129,17 @@ def peak_memory(server: Server) -> int:
     return 1024 * max(map(int, chain.from_iterable(peaks)))
 
 
+def processor_time(server: Server) -> float:
+    """With that of PostgreSQL's processes, which name their database."""
+    processes = list(_processes(server))
+    if database := urlsplit(server.env.get("HANDOFFS_DATABASE_URL", "")).path.strip("/"):
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                processes += [process] if f" {database} ".encode() in (process / "cmdline").read_bytes() else []
+    fields = ((process / "stat").read_text().rpartition(")")[2].split() for process in processes)
+    return sum(int(field[11]) + int(field[12]) for field in fields) / os.sysconf("SC_CLK_TCK")
+
+
 def fits(subject: str, memory: int, remark: str = "") -> Result:
     return Result(subject, f"{memory / MB:.0f} MB (under {MOST_MEMORY // MB}){remark}", met=memory < MOST_MEMORY)
 
@@ -130,24 +147,26 @@ def fits(subject: str, memory: int, remark: str = "") -> Result:
 def linear(subject: str, small: float, large: float) -> Result:
     slowdown = (large / LARGE) / (small / SMALL)
     figures = f"{large:.1f} s against {small:.1f} s, {slowdown:.2f} a byte (at most {MOST_SLOWDOWN})"
-    return Result(f"{subject}, {LARGE // MB} MB against {SMALL // MB}", figures, met=slowdown <= MOST_SLOWDOWN)
+    sizes = f"{LARGE // MB} MB against {SMALL // MB}"
+    return Result(f"{subject}, processor time, {sizes}", figures, met=slowdown <= MOST_SLOWDOWN)
 
 
 def reading(folder: Path) -> Iterator[Result]:
     for name, shape in SHAPES.items():
         small, large = (run_import(shape.write(folder / "read", size), "--dry-run") for size in (SMALL, LARGE))
         yield fits(name, large.memory, f", {large.report['tool_calls']:,} calls")
-        yield linear(f"{name}, processor time", small.processor_seconds, large.processor_seconds)
+        yield linear(name, small.processor_seconds, large.processor_seconds)
 
 
-def by_command(server: Server, path: Path) -> tuple[float, Result]:
-    cost = run_import(path, HANDOFFS_URL=server.url, HANDOFFS_TOKEN=server.token("agent"))
+def by_command(server: Server, path: Path) -> Cost:
+    variables = {"HOME": str(server.folder), "HANDOFFS_URL": server.url, "HANDOFFS_TOKEN": server.token("agent")}
+    cost = run_import(path, **variables)
     if cost.report["new_steps"] < cost.report["tool_calls"]:
         raise RuntimeError(f"Only {cost.report['new_steps']} of {cost.report['tool_calls']} calls were saved.")
-    return cost.seconds, fits("The command", cost.memory)
+    return cost
 
 
-def by_upload(server: Server, path: Path) -> tuple[float, None]:
+def by_upload(server: Server, path: Path) -> None:
     with httpx.Client(base_url=server.url, follow_redirects=True, timeout=600, trust_env=False) as browser:
         browser.get(server.signin_link)
         form = browser.get("/tasks/new/").text.partition('id="import"')[2]
@@ -156,11 +175,19 @@ def by_upload(server: Server, path: Path) -> tuple[float, None]:
         with path.open("rb") as file:
             page = browser.post("/tasks/new/", data=hidden, files={"note": file}).raise_for_status()
         while "% done" in page.text and time.monotonic() < started + 1800:
-            time.sleep(0.5)
+            time.sleep(1)
             page = browser.get(page.url)
     if "The handoff is ready" not in page.text:
         raise RuntimeError(f"The upload was not imported: {page.text}")
-    return time.monotonic() - started, None
+
+
+def load_masking_rules(server: Server) -> None:
+    """A fixed cost of seconds, which would flatter the large file. Its memory still counts."""
+    headers = {"Authorization": f"Bearer {server.token('admin')}"}
+    task = {"goal": "Load the rules, as a word such as q7Lm2Xv9Rt4Kb8Nc3Wd6Yf1H does."}
+    httpx.post(
+        f"{server.url}/api/v1/tasks", json=task, headers=headers, timeout=120, trust_env=False
+    ).raise_for_status()
 
 
 def saving(files: list[Path], team: bool) -> Iterator[Result]:
@@ -168,12 +195,14 @@ def saving(files: list[Path], team: bool) -> Iterator[Result]:
         times = []
         for path in files:
             with tempfile.TemporaryDirectory() as folder, running_server(folder, team=team) as server:
-                idle = peak_memory(server)
-                seconds, client = send(server, path)
-                times.append(seconds)
-                memory = peak_memory(server)
-        yield from filter(None, [client])
-        yield fits(f"{name}, the server", memory, f", {idle / MB:.0f} MB before")
+                load_masking_rules(server)
+                idle, spent, started = peak_memory(server), processor_time(server), time.monotonic()
+                command = send(server, path)
+                seconds, memory = time.monotonic() - started, peak_memory(server)
+                times.append(processor_time(server) - spent + (command.processor_seconds if command else 0))
+        if command:
+            yield fits(f"{name}, the command", command.memory)
+        yield fits(f"{name}, the server", memory, f", {idle / MB:.0f} MB before; {seconds:.0f} s on the clock")
         yield linear(name, *times)
 
 

@@ -24,4 +24,12 @@ def import_transcript_into_task(request: Request, task: str, body: TranscriptImp
 @router.post("/tasks/{task}/runs/{run}/imported-steps", response=gives(replies.Added, 201))
 def import_steps(request: Request, task: str, run: str, body: PastSteps) -> HttpResponse:
     """For the run that an import made. A known `id` is passed over, and no budget is charged."""
-    return answer(request, transcripts.add_steps(caller(request), task, run, body.root))
+    reply = transcripts.add_steps(caller(request), task, run, body.root)
+    _let_go_of_body(request)
+    return answer(request, reply)
+
+
+def _let_go_of_body(request: Request) -> None:
+    """Middleware ties a request into a cycle, so an import's batches would pile up until a full collection."""
+    for held in ("sent", "_body", "_stream"):
+        vars(request).pop(held, None)

@@ -29,4 +29,4 @@ class Upload(models.Model):
 
     @property
     def is_over(self) -> bool:
-        return bool(self.report or self.error)
+        return self.percent == 100 or bool(self.error)

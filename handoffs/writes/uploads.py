@@ -20,6 +20,7 @@ from django.utils import timezone
 from handoffs.formats.errors import UnreadableFile
 from handoffs.formats.imports import read_import
 from handoffs.formats.notes import Note
+from handoffs.formats.transcripts.reader import Transcript
 from handoffs.formats.transcripts.steps import Steps
 from handoffs.formats.transcripts.texts import start_of
 from handoffs.models import Person, Upload
@@ -91,9 +92,11 @@ def _read_and_leave() -> None:
 def read_due() -> None:
     while upload := _claim():
         try:
-            _end(upload, report=upload.report or _read(upload))
+            if not upload.is_over:
+                _read(upload)
+            _end(upload, percent=100)
         except (UnreadableFile, Refusal) as fault:
-            _end(upload, error=upload.error or str(fault))
+            _end(upload, error=str(fault))
         except _Overtaken:
             pass
         except Exception:
@@ -109,7 +112,7 @@ def _claim() -> Upload | None:
     return upload
 
 
-def _read(upload: Upload) -> dict[str, Any]:
+def _read(upload: Upload) -> None:
     path = path_of(upload)
     if upload.attempts > MOST_ATTEMPTS:
         raise UnreadableFile(f"Reading it broke off {MOST_ATTEMPTS} times. Try `handoffs import` in a terminal.")
@@ -121,13 +124,25 @@ def _read(upload: Upload) -> dict[str, Any]:
     with path.open("rb") as file, tempfile.TemporaryFile(dir=path.parent) as scratch:
         steps = Steps(scratch)
         read = read_import(file, steps=steps, progress=lambda share: progress.tell(share / 2))
-        if isinstance(read, Note):
-            return imports.into_new_task(caller, parse(Import, read.as_import(upload.name))).body
-        saved = transcripts.into_its_task(caller, parse(TranscriptImport, read.as_import(upload.name))).body
+        saved = upload.report or _save_records(caller, upload, read)
         for batch, share in steps.batches():
             transcripts.add_steps(caller, saved["task"], saved["run"], parse(PastSteps, batch).root)
             progress.tell((1 + share) / 2)
-    return saved | {"account": read.account()}
+
+
+def _save_records(caller: Caller, upload: Upload, read: Note | Transcript) -> dict[str, Any]:
+    """With the report, so that a second attempt neither saves them again nor takes them for an earlier import's."""
+    body = read.as_import(upload.name)
+    given = parse(Import, body) if isinstance(read, Note) else parse(TranscriptImport, body)
+    with together():
+        if isinstance(given, Import):
+            reply = imports.into_new_task(caller, given)
+        else:
+            reply = transcripts.into_its_task(caller, given)
+        report = reply.body | {"account": [] if isinstance(read, Note) else read.account()}
+        if not _update(upload, report=report):
+            raise _Overtaken
+    return report
 
 
 class _Overtaken(Exception):

@@ -8,9 +8,9 @@ from handoffs.formats.transcripts.pairing import Exchange
 from handoffs.formats.transcripts.texts import kept, start_of
 from handoffs.rules.secrets import mask_within
 
-# A batch is one write, and other writers wait for it.
+# A batch is one write: other writers wait for it, and each of the server's threads keeps the memory that it took.
 _MOST_STEPS = 500
-_MOST_BYTES = 1_000_000
+_MOST_BYTES = 200_000
 
 
 class Steps:
