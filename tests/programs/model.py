@@ -43,21 +43,31 @@ class Model(ThreadingHTTPServer):
         return entry(request) if callable(entry) else entry
 
 
+def _as_event(event):
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         path = self.path.partition("?")[0]
+        if path.endswith(":generateContent"):  # how Gemini asks for a summary
+            [whole] = replies.google(self.server.answer(Request(json.loads(body))))
+            self._send("application/json", json.dumps(whole))
+            return
         encode = next((api for ending, api in APIS.items() if path.endswith(ending)), None)
         if not encode:
             self.send_error(404)
             return
         events = encode(self.server.answer(Request(json.loads(body))))
+        self._send("text/event-stream", "".join(map(_as_event, events)))
+
+    def _send(self, content_type, text):
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", content_type)
         self.end_headers()
-        for event in events:
-            name = f"event: {event['type']}\n" if "type" in event else ""
-            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        self.wfile.write(text.encode())
 
     def log_message(self, *arguments):
         pass

@@ -124,13 +124,13 @@ class Gemini(Program):
     options = ("--approval-mode", "yolo")
 
     def set_up(self):
-        settings = {
+        self.settings = {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
         }
-        (self.home / ".gemini" / "settings.json").write_text(json.dumps(settings))
+        (self.home / ".gemini" / "settings.json").write_text(json.dumps(self.settings))
         return {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": self.model.url, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
 
     def arguments(self, prompt, resume):

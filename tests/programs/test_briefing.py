@@ -1,6 +1,7 @@
 """What reaches the model, and when."""
 
 import html
+import json
 
 import pytest
 
@@ -13,7 +14,7 @@ from tests.support.server import HANDOFFS
 def test_a_pending_review_stops_every_request_and_the_approved_text_arrives_whole(shell, agent):
     task = shell.begin(handover_tokens=9_000)
     for number in range(44):
-        task.add("constraint", f"Rule {number}: keep rows < 10 & \"quotes\" in 請求書 as they are. {'Really. ' * 13}")
+        task.add("constraint", f'Rule {number}: keep rows < 10 & "quotes" in 請求書 as they are. {"Really. " * 13}')
     task.request_handoff()
 
     assert agent.run("Mend the totals first.", HANDOFFS_TASK=task.id) == []
@@ -47,13 +48,14 @@ def test_a_slash_command_binds_and_the_work_is_recorded(shell, agent):
         agent.shell("sh check.sh"),
         revise_and_go_on,
         Reply("Finished."),
-        agent.mcp("handoffs", "add", {"kind": "decision", "text": "Read the rows key."}),
+        agent.mcp("handoffs", "add", {"records": [{"kind": "decision", "text": "Read the rows key."}]}),
         Reply("Finished again."),
     )
 
     assert GOAL in requests[0].text
     assert ["Leave the header alone." in request.text for request in requests[1:3]] == [False, True]
-    assert [request.text.count("before this turn ends") for request in requests] == [0, 0, 0, 1, 1]
+    # A second question would have caused a sixth request.
+    assert ["before this turn ends" in request.text for request in requests] == [False, False, False, True, True]
     assert records(task, "check", "exit_code", "score") == [(3, 7)]
     assert (records(task, "decision", "text"), steps_of(task)) == ([("Read the rows key.",)], [3])
     assert records(task, "prompt", "text") == []
@@ -79,6 +81,35 @@ def test_the_current_handover_is_there_once_after_compaction(shell, agent):
     assert all("Some work was done." in request.text for request in requests[3:])
     assert [(request.text.count(current), request.text.count(GOAL)) for request in requests[3:5]] == [(1, 1)] * 2
     assert len(runs_of(task)) == 1
+
+
+@pytest.mark.parametrize("agent", ["gemini"], indirect=True)
+def test_gemini_gets_the_handover_again_at_the_call_after_it_compressed(shell, agent):
+    task = shell.begin()
+    agent.run("Read the export.", Reply(f"I have read it: {list(range(3_000))}"), HANDOFFS_TASK=task.id)
+    task.add("constraint", "The columns stay as they are.")
+    shell.write("../.gemini/settings.json", json.dumps(agent.settings | {"model": {"compressionThreshold": 0.001}}))
+    summary = Reply("<state_snapshot>Some work was done.</state_snapshot>")
+
+    *_, last = agent.run("Mend it.", summary, summary, agent.shell("echo one"), resume=True, HANDOFFS_TASK=task.id)
+
+    assert ("Some work was done." in last.text, "I have read it" in last.text) == (True, False)
+    assert html.unescape(last.text).count(task.handover()["text"].strip()) == 1
+
+
+@pytest.mark.parametrize("agent", ["claude"], indirect=True)
+def test_a_subagent_is_in_the_handover_until_it_returns(shell, agent):
+    task, meanwhile = shell.begin(), []
+
+    def as_the_subagent(_):
+        meanwhile.append(task.handover()["text"])
+        return Reply("There are 12 rows.")
+
+    order = {"description": "Count", "prompt": "Count the rows.", "run_in_background": False}
+    agent.run("Mend the export.", Reply(tool="Agent", arguments=order), as_the_subagent, HANDOFFS_TASK=task.id)
+
+    assert ["Count the rows." in text for text in (*meanwhile, task.handover()["text"])] == [True, False]
+    assert records(task, "prompt", "text") == [("Mend the export.",)]
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
