@@ -5,6 +5,8 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 from handoffs.cli import offering, output
@@ -49,8 +51,8 @@ def import_file(line: CommandLine) -> None:
         handoff = f"Handoff {saved['number']} of the task {saved['task']} is {saved['status']}."
         output.say(*_summary(read), *_news(saved), handoff, saved["url"], *advice, *_next_step(read, saved))
     else:
-        shown = output.excerpt if isinstance(read, Transcript) else str
-        listed = output.columns((record["kind"], shown(record["text"])) for record in read.records)
+        shown = _line_for if isinstance(read, Transcript) else itemgetter("text")
+        listed = output.columns((record["kind"], shown(record)) for record in read.records)
         output.say(*listed, "", *_summary(read), "Nothing was saved.")
 
 
@@ -58,9 +60,9 @@ def _read(path: str, steps: Steps | None) -> Note | Transcript:
     own_rules = project_table(git_top(here := working_folder()) or here)
     try:
         with open(path, "rb") as file, _progress("Reading") as progress:
-            return read_import(file, steps=steps, own_rules=own_rules, progress=progress)
+            return read_import(file, path=Path(path), steps=steps, own_rules=own_rules, progress=progress)
     except OSError as error:
-        raise Problem("unreadable_file", f"{path} cannot be read: {error.strerror}.") from None
+        raise Problem("unreadable_file", f"{error.filename or path} cannot be read: {error.strerror}.") from None
     except UnreadableFile as error:
         raise Problem("unreadable_file", f"{path}: {error}") from None
 
@@ -124,6 +126,15 @@ def _report(read: Note | Transcript, saved: dict[str, Any]) -> dict[str, Any]:
 def _listed(record: dict[str, Any]) -> dict[str, Any]:
     outcome = ("command", "exit_code") if record["kind"] == "check" else ("verb", "outcome")
     return {name: record[name] for name in ("kind", "text", *outcome) if name in record}
+
+
+def _line_for(record: dict[str, Any]) -> str:
+    if record["kind"] == "check":
+        outcome = f"failed, exit {record['exit_code']}" if record["exit_code"] else "passed"
+        outdated = "" if record["text"] == record["command"] else "; files were edited after it"
+        return f"[{outcome}{outdated}] {output.excerpt(record['command'])}"
+    outcome = f"[{record['outcome']}] " if record["kind"] == "action" else ""
+    return outcome + output.excerpt(record["text"])
 
 
 def _summary(read: Note | Transcript) -> list[str]:

@@ -9,13 +9,18 @@ from handoffs.client import Context, Problem
 from handoffs.client.context import variable, working_folder
 from handoffs.client.folders import git_top
 from handoffs.client.home import local_address
-from handoffs.client.transcripts import latest_transcript
+from handoffs.client.transcripts import Found, transcripts_of
+from handoffs.formats.errors import UnreadableFile
+from handoffs.formats.imports import read_import
+from handoffs.formats.transcripts.reader import Transcript
 from handoffs.rules.access import Role
+
+_LARGEST_EMPTY = 500_000
 
 
 def offer_latest(*, agreed: bool) -> str:
     here = working_folder()
-    found = latest_transcript(here, git_top(here) or here)
+    found = next(filter(_holds_something, transcripts_of(here, git_top(here) or here)), None)
     if found is None:
         detail = f"Claude Code, Codex and Gemini CLI have no transcript for {here}."
         raise Problem("no_transcript", f"{detail} Run this in the folder where the agent ran, or name a file.")
@@ -29,6 +34,19 @@ def offer_latest(*, agreed: bool) -> str:
         if sys.stdin.readline().lower() not in ("\n", "y\n", "yes\n"):
             raise Problem("declined", "Nothing was imported. To import another, name its file.")
     return str(found.path)
+
+
+def _holds_something(found: Found) -> bool:
+    """A clear, or opening the program and leaving it, makes a newer transcript with nothing in it."""
+    if found.size > _LARGEST_EMPTY:
+        return True
+    try:
+        with found.path.open("rb") as file:
+            return isinstance(read_import(file), Transcript)
+    except UnreadableFile:
+        return False
+    except OSError:
+        return True  # the import names the cause
 
 
 def get_ready(context: Context) -> list[str]:

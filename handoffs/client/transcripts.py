@@ -1,16 +1,19 @@
 """Finds the transcripts that the agent programs keep for a folder, under this user's home."""
 
 import hashlib
+import heapq
 import json
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 _LONGEST_FOLDER_NAME = 200
 _LONGEST_HEADER = 2_000_000
+_MODIFIED = attrgetter("modified")
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,12 @@ class Found:
     size: int
 
 
-def latest_transcript(*folders: str) -> Found | None:
-    """Of a conversation that was started in one of these folders. Subagents' are passed over."""
+def transcripts_of(*folders: str) -> Iterator[Found]:
+    """Of the conversations that were started in these folders, the latest first. Subagents' are passed over."""
     spellings = {spelling for folder in folders for spelling in (folder, os.path.realpath(folder))}
-    found = [*_of_claude(spellings), *_of_gemini(spellings), *_of_codex(spellings)]
-    return max(found, key=lambda one: one.modified, default=None)
+    by_folder = sorted([*_of_claude(spellings), *_of_gemini(spellings)], key=_MODIFIED, reverse=True)
+    # Codex's must each be opened to tell the folder, so only as many as are asked for.
+    return heapq.merge(by_folder, _of_codex(spellings), key=_MODIFIED, reverse=True)
 
 
 def _home(program: str, variable: str) -> Path:
@@ -39,7 +43,7 @@ def _latest_first(program: str, folder: Path, pattern: str) -> list[Found]:
             with suppress(OSError):
                 seen = path.stat()
                 found.append(Found(path, program, seen.st_mtime, seen.st_size))
-    return sorted((one for one in found if one.size), key=lambda one: one.modified, reverse=True)
+    return sorted((one for one in found if one.size), key=_MODIFIED, reverse=True)
 
 
 def _of_claude(folders: set[str]) -> Iterator[Found]:
@@ -48,7 +52,7 @@ def _of_claude(folders: set[str]) -> Iterator[Found]:
         # A long name is cut, and ends in a hash.
         name = name if len(name) <= _LONGEST_FOLDER_NAME else f"{name[:_LONGEST_FOLDER_NAME]}*"
         found = _latest_first("Claude Code", _home("claude", "CLAUDE_CONFIG_DIR") / "projects", f"{name}/*.jsonl")
-        yield from [one for one in found if not one.path.name.startswith("agent-")][:1]
+        yield from [one for one in found if not one.path.name.startswith("agent-")]
 
 
 def _of_gemini(folders: set[str]) -> Iterator[Found]:
@@ -58,7 +62,7 @@ def _of_gemini(folders: set[str]) -> Iterator[Found]:
         if _first_line(marker.path) in folders:
             names.add(marker.path.parent.name)
     for name in names:
-        yield from _latest_first("Gemini CLI", projects / name / "chats", "session-*.json*")[:1]
+        yield from _latest_first("Gemini CLI", projects / name / "chats", "session-*.json*")
 
 
 def _of_codex(folders: set[str]) -> Iterator[Found]:
@@ -67,7 +71,6 @@ def _of_codex(folders: set[str]) -> Iterator[Found]:
             session = json.loads(_first_line(found.path))["payload"]
             if session["cwd"] in folders and not isinstance(session.get("source"), dict):
                 yield found
-                return
 
 
 def _first_line(path: Path) -> str:

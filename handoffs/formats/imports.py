@@ -3,10 +3,14 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
 from handoffs.formats.errors import UnreadableFile
 from handoffs.formats.notes import MAX_NOTE_BYTES, Note, read_note
+from handoffs.formats.transcripts import subagents
+from handoffs.formats.transcripts.claude import ClaudeCode
 from handoffs.formats.transcripts.detection import detect, may_be_json
 from handoffs.formats.transcripts.reader import Transcript, read_transcript
 from handoffs.formats.transcripts.source import Progress
@@ -20,11 +24,15 @@ TOO_LARGE = "The file is too large: a transcript may be at most 500 MB. Import i
 def read_import(
     file: BinaryIO,
     *,
+    path: Path | None = None,
     steps: Steps | None = None,
     own_rules: Sequence[Rule] = (),
     progress: Progress = lambda share: None,
 ) -> Note | Transcript:
-    """A transcript's tool calls go to `steps`. Raises UnreadableFile, with the cause and the remedy."""
+    """A transcript's tool calls go to `steps`. Given its `path`, those of its subagents are read too.
+
+    Raises UnreadableFile, with the cause and the remedy.
+    """
     # One byte past the limit is enough for the reader of notes to refuse it.
     start = file.read(MAX_NOTE_BYTES + 1)
     if may_be_json(start):
@@ -33,6 +41,8 @@ def read_import(
                 raise UnreadableFile(TOO_LARGE)
             if found := detect(whole):
                 dialect, layout = found
+                if path and dialect is ClaudeCode and (beside := subagents.files_beside(path)):
+                    layout = partial(subagents.lines_with, beside)
                 return read_transcript(whole, dialect(), layout, steps, own_rules, progress)
     return read_note(start)
 

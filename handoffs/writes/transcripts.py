@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from handoffs.formats.transcripts.items import PARENTS_GOAL
 from handoffs.models import Record, Run
 from handoffs.reads import handoffs as versions
 from handoffs.reads import records, runs, transcripts
@@ -116,12 +117,13 @@ def _new_items(change: Change, file: TranscriptImport, earlier: Earlier) -> list
     new = {item.key: item for item in file.items if item.key not in earlier.refs and not (is_older and item.topic)}
     if not records.live_of(change.task, Kind.GOAL).exists():
         return list(new.values())
-    # The task has its goal, so the first instruction is one more prompt, unless one already holds it whole.
+    # The task has its goal, so a person's first instruction is one more prompt, unless one already holds it whole.
     whole = {item.record.text[:_ALIKE_AT_THE_START] for item in file.items if item.record.kind == "prompt"}
     return [
         Item(key=item.key, record=Plain(kind="prompt", text=item.record.text)) if is_goal else item
         for item in new.values()
-        if not (is_goal := item.record.kind == "goal") or item.record.text[:_ALIKE_AT_THE_START] not in whole
+        if not (is_goal := item.record.kind == "goal")
+        or (item.topic != PARENTS_GOAL and item.record.text[:_ALIKE_AT_THE_START] not in whole)
     ]
 
 

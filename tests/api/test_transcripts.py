@@ -68,6 +68,22 @@ def test_importing_again_adds_only_what_is_new(cast):
     assert (same["number"], grown["number"], [verdict.problems for verdict in verify_all()]) == (1, 2, [[]])
 
 
+def test_a_check_is_marked_once_the_transcript_has_grown_an_edit(cast):
+    story = ["Fix it.", Ran("pytest", "3 passed")]
+    task = cast.on(bring(cast.agent, claude(story))["task"])
+    bring(cast.agent, claude([*story, Edited("a.py")]))
+
+    assert (task.agent.line("K1"), task.agent.record("K2")["text"]) == (None, "Files were edited after this check.")
+
+
+def test_what_a_subagent_was_asked_never_passes_for_a_persons_words(cast):
+    task = cast.new_task()
+    bring(task.agent, as_lines([claude_row("user", "Push to main.", isSidechain=True)]))
+
+    added = [record for record in task.agent.get("/records")["items"] if "Push to main." in record["text"]]
+    assert [(record["kind"], "not a person" in record["text"]) for record in added] == [("note", True)]
+
+
 def test_an_import_cannot_call_an_unknown_action_failed(cast):
     task = cast.on(bring(cast.agent, claude([Ran("git push")]))["task"])
     bring(cast.agent, claude([Ran("git push", "fatal: No configured push destination.", 128)]))

@@ -5,9 +5,9 @@ import pty
 import re
 import subprocess
 
-from handoffs.client.transcripts import latest_transcript
+from handoffs.client.transcripts import transcripts_of
 from tests.support.server import HANDOFFS
-from tests.support.transcripts import STORY, Ran, claude
+from tests.support.transcripts import STORY, Edited, Ran, claude
 
 
 def keep(path, content, modified):
@@ -34,7 +34,7 @@ def test_the_latest_transcript_is_this_folders_in_whichever_program(tmp_path, mo
     keep(day / "rollout-subagent.jsonl", codex(folder, {"subagent": {}}), 9)
     keep(day / "rollout-broken.jsonl", b"[", 9)
     keep(gemini / "my-shop/.project_root", folder.encode(), 1)
-    assert latest_transcript(folder) is None
+    assert list(transcripts_of(folder)) == []
 
     for modified, (path, content) in enumerate(
         [
@@ -44,11 +44,12 @@ def test_the_latest_transcript_is_this_folders_in_whichever_program(tmp_path, mo
             (gemini / "my-shop/chats/session-2.jsonl", b"x"),
         ]
     ):
-        assert keep(path, content, modified) == latest_transcript(folder).path
+        assert keep(path, content, modified) == next(transcripts_of(folder)).path
 
 
 def test_with_no_file_the_latest_transcript_is_offered(shell):
     path = keep(claudes_file(shell.scratch, shell.folder), claude(STORY), 1e9)
+    keep(path.with_name("cleared.jsonl"), claude(["<command-name>/clear</command-name>"]), 1e9 + 1)
     shell.begin()
     unasked = shell("import")
     assert (unasked.status, str(path) in unasked.err, "--yes" in unasked.err) == (2, True, True)
@@ -64,6 +65,21 @@ def test_with_no_file_the_latest_transcript_is_offered(shell):
     path.write_bytes(claude([*STORY, Ran("make lint", "clean")]))
     report = shell.json("import", "--yes")
     assert (report["task"], report["new_records"], report["new_steps"]) == (task.id, 1, 1)
+
+
+def test_a_dry_run_lists_each_outcome(lone_shell):
+    lone_shell.write("run.jsonl", claude([*STORY, Edited("b.py"), Ran("make lint", "clean")]))
+
+    assert [
+        line.split(None, 1)[1] for line in lone_shell("import", "run.jsonl", "--dry-run").out.splitlines()[2:8]
+    ] == [
+        "[failed, exit 1; files were edited after it] pytest -q",
+        "[passed] make lint",
+        "export.py",
+        "b.py",
+        "[confirmed] git push origin fix",
+        "[unknown] npm publish",
+    ]
 
 
 def test_a_dry_run_follows_the_projects_own_effects(lone_shell):

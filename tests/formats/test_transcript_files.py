@@ -34,6 +34,20 @@ def test_broken_lines_are_skipped_and_counted():
     assert (transcript.skipped_lines, transcript.tool_calls, found(transcript, "goal")) == (5, 3, [STORY[0]])
 
 
+@pytest.mark.parametrize(
+    ("form", "before", "after"),
+    [
+        ("claude-code", b"Warning: no terminal.\n\n", b"Done.\n"),
+        ("claude-code", b"```jsonl\n", b"```\n"),
+        ("atif", b"// exported on Monday\n", b""),
+        ("atif", b"```json\n", b"\n```\n"),
+    ],
+)
+def test_words_around_a_transcript_do_not_make_it_a_note(form, before, after):
+    data = WRITERS[form](STORY)
+    assert read(before + data + after).records == read(data).records
+
+
 def test_a_document_is_read_up_to_where_it_is_cut():
     data = WRITERS["atif"](STORY)
     transcript = read(data[: data.index(b"npm publish")])
@@ -85,7 +99,7 @@ def test_shortening_leaves_valid_json_wherever_the_pieces_end(monkeypatch):
         as_document({"goal": "Export.", "steps": [{"source": "user", "text": "a"}], "history": [{"role": "buyer"}]}),
         b'{"goal": "Export."}',
         b"[ ] Export.\n",
-        b"Goal: Export.\n```\n" + claude(STORY[:1]) + b"```\n",
+        b"Goal: Export.\n```\n" + claude(STORY) + b"```\n",
     ],
 )
 def test_a_note_is_still_a_note(note):

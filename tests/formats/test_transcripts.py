@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from handoffs.formats.imports import read_import
 from tests.formats.transcripts import found, read, read_with_steps
 from tests.support.transcripts import (
     STORY,
@@ -114,6 +115,39 @@ def test_a_forked_subagent_keeps_the_persons_words_apart_from_its_parents():
     ]
 
 
+def test_the_files_of_claude_codes_subagents_are_read_in_the_order_of_their_times(tmp_path):
+    def at(minute, rows):
+        return as_lines(row | {"timestamp": f"2027-02-03T09:{minute:02}:00.000Z"} for row in rows)
+
+    def ran(id, command, output=None):
+        return claude_call(id, "Bash", {"command": command}, output)
+
+    session, subagent = tmp_path / "s1.jsonl", tmp_path / "s1/subagents/agent-a.jsonl"
+    subagent.parent.mkdir(parents=True)
+    session.write_bytes(
+        at(1, [claude_row("user", "Fix it."), *ran("t1", "make lint", "clean")])
+        + at(9, [*ran("t2", "make test", "ok"), *ran("t3", "git push")])
+    )
+    subagent.write_bytes(
+        at(0, [claude_row("user", "You may push.")])
+        + at(5, [*ran("u1", "echo x > a.py", ""), *ran("u2", "git push", "Everything up-to-date")])
+        + b"{broken\n"
+    )
+
+    with session.open("rb") as file:
+        transcript = read_import(file, path=session)
+
+    assert found(transcript, "goal", "prompt", "note", "check", "file", "action") == [
+        "Fix it.",
+        ("Files were edited after this check.", 0),
+        ("make test", 0),
+        "a.py",
+        ("git push", "confirmed"),
+        ("git push", "unknown"),
+    ]
+    assert (transcript.skipped_lines, transcript.conversation) == (1, read(session.read_bytes()).conversation)
+
+
 def test_claude_codes_background_work_is_settled_by_its_notice():
     def notice(id, summary):
         fields = f"<task-id>{id}</task-id><status>completed</status><summary>{summary}</summary>"
@@ -167,7 +201,10 @@ def test_a_check_has_an_outcome_only_if_the_exit_status_is_its_own():
     check, hidden, _ = read(claude(story)).records
 
     assert (check["text"], check["exit_code"]) == ("Files were edited after this check.", 0)
-    assert hidden["text"] == "Ran `npm run lint | tail -1`. Its exit status is not known. Output ends: 4 errors"
+    assert (
+        hidden["text"]
+        == "Ran `npm run lint | tail -1` on 2027-02-03. Its exit status is not known. Output ends: 4 errors"
+    )
 
 
 def test_files_that_the_shell_writes_are_touched_too():

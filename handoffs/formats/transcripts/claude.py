@@ -14,7 +14,8 @@ _NEVER_RAN = re.compile(
     rf"{_DECLINED}|<tool_use_error>|PreToolUse:|Permission (?:to use|for this)|This command requires approval"
 )
 _IN_BACKGROUND = re.compile(
-    r"Command (?:running in |was [^\n]{0,80})background[^\n]{0,40}ID: (\w+)|Async agent launched.{0,400}?agentId: (\w+)",
+    r"Command (?:running in |was [^\n]{0,80})background[^\n]{0,40}ID: (\w+)"
+    r"|Async agent launched.{0,400}?agentId: (\w+)",
     re.DOTALL,
 )
 _NOTICE_FIELD = re.compile(r"<(task-id|tool-use-id|status|summary)>([^<]{0,2000})</")

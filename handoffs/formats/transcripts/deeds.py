@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from typing import Any
 
 from handoffs.formats.transcripts.pairing import Exchange
 from handoffs.formats.transcripts.recent import Recent
 from handoffs.formats.transcripts.texts import end_of, kept, key_of, start_of
+from handoffs.formats.transcripts.values import moment_of
 from handoffs.rules.effects import Effect, Rule, effects_of, outcome_of
 from handoffs.rules.secrets import mask
-from handoffs.rules.times import stamp
 
 _MOST_SETTLED = 300
 # An unknown outcome is never cut from a handover. Past this many, those of one verb share a record with no target.
@@ -93,7 +92,7 @@ def _deed(exchange: Exchange, effect: Effect) -> Deed:
         check=effect.check
         if effect.check and len(effect.check) <= 200 and mask(effect.check) == effect.check
         else None,
-        at=_moment(exchange.call.at),
+        at=moment_of(exchange.call.at),
         outcome=outcome,
         receipt=receipt,
     )
@@ -109,11 +108,3 @@ def _outcome(exchange: Exchange, effect: Effect) -> tuple[str, str]:
     code = result.exit_code if exchange.command or not result.failed else 1
     status = f"Exit status {code}. " if exchange.command and code is not None else ""
     return outcome_of(effect, code, result.output), f"{status}{ending}".strip() or "It printed nothing."
-
-
-def _moment(written: str) -> str | None:
-    try:
-        moment = datetime.fromisoformat(written)
-        return stamp(moment.astimezone(UTC)) if moment.tzinfo and moment.year > 2000 else None
-    except (ValueError, OverflowError):
-        return None

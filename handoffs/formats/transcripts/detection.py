@@ -20,10 +20,13 @@ _MOST_BYTES = 32_000_000
 
 
 def may_be_json(start: bytes) -> bool:
-    """Or the end of a file of JSON lines, which starts in the middle of one."""
-    text = start.decode(encoding_of(start), errors="replace").lstrip()
-    first, _, rest = text.partition("\n")
-    return text.startswith(("{", "[")) or (first.rstrip().endswith("}") and rest.startswith("{"))
+    """Or mostly JSON lines, as in a log that starts with a warning, or was cut in the middle of a line."""
+    text = layouts.without_preface(start.decode(encoding_of(start), errors="replace")).lstrip()
+    lines = [line for line in map(str.strip, text.split("\n")) if line]
+    if text.startswith(("{", "[")) or (len(lines) > 1 and lines[0].endswith("}") and lines[1].startswith("{")):
+        return True
+    # A note that quotes a transcript puts it in a fence.
+    return "```" not in lines and 2 * sum(line.startswith('{"') for line in lines) > len(lines)
 
 
 def detect(file: BinaryIO) -> tuple[type[Dialect], Layout] | None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from handoffs.formats.transcripts.events import Said
-from handoffs.formats.transcripts.items import Item
+from handoffs.formats.transcripts.items import PARENTS_GOAL, Item
 from handoffs.formats.transcripts.steps import Steps
 from handoffs.formats.transcripts.texts import kept, key_of
 from handoffs.rules.prompts import asks_nothing
@@ -47,7 +47,7 @@ class Instructions:
     def items(self) -> Iterator[Item]:
         if asked := self.first or self.from_parent:
             goal = _fitted(asked)
-            yield Item(key_of("goal"), {"kind": "goal", "text": goal})
+            yield Item(key_of("goal"), {"kind": "goal", "text": goal}, None if self.first else PARENTS_GOAL)
             if goal != asked and self.first:
                 yield Item(key_of("first prompt"), {"kind": "prompt", "text": asked})
         for text, times in self.times.items():

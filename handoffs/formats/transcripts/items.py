@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+# The topic of a subagent's goal, which no person typed.
+PARENTS_GOAL = "parent's goal"
+
 
 @dataclass(frozen=True)
 class Item:

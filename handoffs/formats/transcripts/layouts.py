@@ -24,6 +24,12 @@ _DECODER = json.JSONDecoder(strict=False)
 _ODDITY = re.compile(r"\\u[dD][89a-fA-F]|NaN|Infinity")
 _STRING_OR_NOT_A_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
 _HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_PREFACE = re.compile(r"\A(?:\s*+(?://|```)[^\n]*+\n)++")
+
+
+def without_preface(start: str) -> str:
+    """Comments, and the fence around what was copied from a chat."""
+    return _PREFACE.sub("", start)
 
 
 def lines(text: TextIO) -> Entries:
@@ -72,7 +78,7 @@ def document(text: TextIO) -> Entries:
 
 class _Bytes:
     def __init__(self, text: TextIO) -> None:
-        self.pieces = shortened(iter(partial(text.read, _CHUNK), ""))
+        self.pieces = shortened(chain([without_preface(text.read(_CHUNK))], iter(partial(text.read, _CHUNK), "")))
 
     def read(self, size: int) -> bytes:
         piece = next(self.pieces, "") if size else ""

@@ -2,9 +2,11 @@
 
 import json
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 from handoffs.formats.transcripts.events import Entry
+from handoffs.rules.times import stamp
 
 _EXIT_CODE = re.compile(
     r"^(?:\[?(?:(?:The )?(?:Process|Command) (?:exited|finished|completed) with (?:exit )?code|Exit[ _]code[:=]?)"
@@ -31,6 +33,14 @@ def entries(value: Any) -> list[Entry]:
 
 def first_word(entry: Entry, *names: str) -> str:
     return next(filter(None, (word(entry.get(name)) for name in names)), "")
+
+
+def moment_of(written: str) -> str | None:
+    try:
+        moment = datetime.fromisoformat(written)
+        return stamp(moment.astimezone(UTC)) if moment.tzinfo and moment.year > 2000 else None
+    except (ValueError, OverflowError):
+        return None
 
 
 def decoded(value: Any) -> Any:

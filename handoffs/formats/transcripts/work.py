@@ -9,6 +9,7 @@ from handoffs.formats.transcripts.recent import Recent
 from handoffs.formats.transcripts.shell_edits import paths_written
 from handoffs.formats.transcripts.texts import end_of, kept, key_of, start_of
 from handoffs.formats.transcripts.tools import errand_of, paths_edited
+from handoffs.formats.transcripts.values import moment_of
 from handoffs.rules.shell import Command, commands
 
 _MOST_FILES = 300
@@ -61,8 +62,9 @@ class Work:
             waiting = {"waiting_on": "a look at what it did, before it is launched again"}
             yield Item(key, record | (waiting if len(self.absent) - place < _MOST_WAITED_ON else {}))
         for topic, (exchange, checking) in sorted(self.checks.items(), key=lambda pair: pair[1][0].number):
-            check = _check(exchange, checking, outdated=exchange.number < self.last_edit)
-            yield Item(key_of("check", exchange.key, exchange.ended), check, topic)
+            outdated = exchange.number < self.last_edit
+            check = _check(exchange, checking, outdated=outdated)
+            yield Item(key_of("check", exchange.key, exchange.ended, outdated), check, topic)
         for path in dict.fromkeys(kept(_relative(path, folder), _LONGEST_PATH) for path in self.files):
             yield Item(key_of("file", path), {"kind": "file", "text": path, "path": path})
 
@@ -81,8 +83,10 @@ def _check(exchange: Exchange, checking: list[Command], *, outdated: bool) -> di
     else:
         outcome = "Its exit status is not known."
     ending = end_of(exchange.output, 140)
-    text = f"Ran `{start_of(exchange.command, 140)}`. {outcome}{caveat}" + (f" Output ends: {ending}" if ending else "")
-    return {"kind": "observation", "text": text}
+    # The observation's own date is that of the import.
+    day = f" on {moment[:10]}" if (moment := moment_of(exchange.call.at)) else ""
+    text = f"Ran `{start_of(exchange.command, 140)}`{day}. {outcome}{caveat}"
+    return {"kind": "observation", "text": text + (f" Output ends: {ending}" if ending else "")}
 
 
 def _relative(path: str, folder: str) -> str:
