@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 _NOT_PLAIN = re.compile(r"[^ -~]")
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _SPACING = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Co", "Zl", "Zp"})
@@ -59,7 +59,7 @@ def storable(text: str) -> str:
 
 
 def without_colour(output: str) -> str:
-    return _TERMINAL_COLOUR.sub("", output)
+    return TERMINAL_COLOUR.sub("", output)
 
 
 def clip_middle(text: str, limit: int) -> str:

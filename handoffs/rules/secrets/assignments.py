@@ -16,10 +16,15 @@ ENDINGS = {
     "credential": "s?",
     "auth": "",
 }
+_VARIANT = r"(?:_?\d{1,2}|_(?:prod|production|live|staging|dev|test|old|new))?"
+_SIGN = r"""(?:\\{0,3}["'])?(?:\]|\*\*)?(?:: ?str)?[ \t]{0,20}(?:=>|:=|=(?!=)|:(?!:))(?:\*\* )?[ \t]{0,20}"""
+# As in Kubernetes, a container's definition and XML.
+_NAMED_APART = r"""(?:\\?",|"?(?:\r?\n|\\n))\s{0,40}+(?:\\?")?value(?:\\?")?[:=] ?|" value=|>(?=[^<\s]{4,500}+</)"""
+_NEXT_ARGUMENT = r"""["'], ?(?=["'])"""
 _ASSIGNED = (
-    r"""(?P<gap>(?:\\{0,3}["'])?\]?(?:: ?str)?[ \t]{0,20}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,20}|[ ](?:is[ ])?)"""
+    rf"{_VARIANT}(?P<gap>{_SIGN}|{_NAMED_APART}|(?P<comma>{_NEXT_ARGUMENT})|[ ](?:is[ ])?)"
     r"""(?:(?P<quote>\\{0,3}["'`])(?P<quoted>(?:(?!(?P=quote))[^\n]){4,4096}+)(?P=quote)"""
-    r"""|(?:\\{0,3}["'])?(?P<bare>[^\s"'`\\,;&|()<>\[\]{}]{4,}+)(?P<call>[(\[<{])?)"""
+    r"""|(?:\\{0,3}["'])?(?P<bare>[^\s"'`\\,;&|()<>\[\]{}]{4,}+)(?P<call>[(\[{]|<(?!/))?)"""
 )
 _PASSWORD = r"(?:password|passwd|passphrase|[_.-]pass|[_.-]pwd)$"
 _KEY = (
@@ -37,7 +42,7 @@ def find(text: str, lowered: str) -> Iterator[Found]:
     for word, rest in ENDINGS.items():
         if word not in lowered:
             continue
-        pattern, at = re.compile(word + rest + _ASSIGNED), 0
+        pattern, at = re.compile(f"{word}{rest}(?P<named>){_ASSIGNED}"), 0
         while match := pattern.search(lowered, at):
             at = match.end("gap")
             if match["gap"] in (" ", " is ") and not _may_precede_a_value(lowered, match):
@@ -45,7 +50,9 @@ def find(text: str, lowered: str) -> Iterator[Found]:
             start, end = match.span("quoted" if match["quote"] else "bare")
             if match["bare"]:
                 end, at = start + len(match["bare"].rstrip(".:")), end
-            name = _name_before(text, match.start("gap"))
+            name = _name_before(text, match.start("named"))
+            if match["comma"] and not (name.isupper() and is_mixed(text[start:end]) and not text[start:end].isupper()):
+                continue
             if not match["call"] and is_secret(name, text[start:end], match["gap"], quoted=bool(match["quote"])):
                 at = end
                 yield start, end, is_password(name)
@@ -60,6 +67,8 @@ def _name_before(text: str, end: int) -> str:
     """With the `?` or `&` of a query's parameter."""
     backwards = text[max(0, end - _LONGEST_NAME) : end][::-1]
     name = re.match(r"(?a)(?:(?![nrt]\\)[\w.-])*[?&]?", backwards)
+    if backwards[:7].lower() == "api key"[::-1]:
+        return "api_key"
     return name[0][::-1] if name else ""
 
 

@@ -5,7 +5,7 @@ from urllib.parse import quote, quote_plus
 
 from handoffs.rules.secrets.marks import PURGED
 from handoffs.rules.secrets.values import is_random
-from handoffs.rules.visible import one_line, storable
+from handoffs.rules.visible import one_line, storable, without_colour
 
 # No shorter than the mark, so that no text outgrows its column.
 SHORTEST = len(PURGED)
@@ -31,7 +31,7 @@ class Eraser:
         self._ends = {end for spelling in self.spellings for end in (spelling[:SHORTEST], spelling[-SHORTEST:])}
 
     def is_in(self, text: str) -> bool:
-        return any(spelling in text for spelling in self.spellings)
+        return any(spelling in shown for shown in {text, without_colour(text)} for spelling in self.spellings)
 
     def is_in_file(self, data: bytes) -> bool:
         encodings = ("utf-8", "utf-16-le", "utf-16-be")
@@ -39,6 +39,13 @@ class Eraser:
 
     def erase(self, text: str, *, same_length: bool = False) -> str:
         """`same_length` pads the mark with spaces, for a text that others point into."""
+        erased = self._erase(text, same_length)
+        # A terminal's colours may stand inside it, where no page shows them.
+        if "\x1b[" in erased and self.is_in(plain := without_colour(erased)):
+            return self._erase(plain, same_length).ljust(len(text) * same_length)
+        return erased
+
+    def _erase(self, text: str, same_length: bool) -> str:
         if not any(end in text for end in self._ends):
             return text
         for spelling in self.spellings:
