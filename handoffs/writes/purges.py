@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from django.utils.crypto import salted_hmac
+from django.utils.text import slugify
 
 from handoffs.formats.documents import read_document
 from handoffs.formats.errors import UnreadableFile
@@ -15,7 +16,7 @@ from handoffs.reads import handoffs, sources, tasks, trees
 from handoffs.reads.ledger import PURGE
 from handoffs.rules import access
 from handoffs.rules.kinds import Kind
-from handoffs.rules.secrets.erasing import Eraser
+from handoffs.rules.secrets.erasing import SHORTEST, Eraser
 from handoffs.rules.secrets.erasure import Erasure
 from handoffs.rules.secrets.marks import holds_mask
 from handoffs.writes import freezing, rows, scrubbing
@@ -98,7 +99,9 @@ def _follow_up(change: Change, rewriting: Rewriting, files: set[str]) -> None:
 
 def _what_is_left(change: Change, tree: list[Change], erasure: Erasure, files: set[str]) -> Iterator[str]:
     holds = erasure.eraser.is_in
-    if any(holds(each.task.key) for each in tree):
+    # An id is made from the title's words, in small letters.
+    slugs = {slugify(spelling).replace("_", "-") for spelling in erasure.eraser.spellings}
+    if any(len(slug) >= SHORTEST and slug in each.task.key for slug in slugs for each in tree):
         erasure.left_in.add("task id")
     if erasure.left_in:
         names = ", ".join(sorted(name.replace("_", " ") for name in erasure.left_in))

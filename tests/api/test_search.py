@@ -78,6 +78,16 @@ def test_fields_receipts_documents_and_steps_are_searched(cast):
     assert found(run, *expected) == expected
 
 
+def test_what_ended_runs_did_is_found_by_a_later_one(cast):
+    task = cast.new_task(review="never")
+    for command in ("qsub job-42", "cat src/export/請求書.py"):
+        run = task.agent.start()
+        run.step(input=command)
+        run.request()
+    expected = {"job-42": "run 1, step 1", "src/export": "run 2, step 1", "請求書": "run 2, step 1"}
+    assert found(task.agent.start(), *expected) == expected
+
+
 def test_the_index_follows_a_change(task):
     task.agent.add("work", "Export.", last_step="Read the manual.")
     assert found(task.agent, "manual", "parser") == {"manual": "W1", "parser": ""}

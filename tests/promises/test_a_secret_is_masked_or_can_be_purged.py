@@ -6,13 +6,18 @@ from urllib.parse import quote
 
 import pytest
 from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
+from handoffs.agents import spool
+from handoffs.client import Task as RemoteTask
 from handoffs.models import Event, Handoff, Job, Person, PurgePermit, Record, Step, Task, Upload, Workspace, triggers
 from handoffs.reads import handover
+from handoffs.reads.actors import actors_of_person
 from handoffs.rules.chain import content_digest
-from handoffs.writes import indexing, scrubbing
+from handoffs.rules.secrets import mask
+from handoffs.writes import indexing, scrubbing, uploads
 from tests.promises.test_a_change_to_history_is_detected import assert_every_rewrite_is_refused
 from tests.support import documents
 from tests.support.database import ledger_problems, unchanged
@@ -23,6 +28,7 @@ from tests.support.secrets import (
     files_holding,
     private_key,
     say_everywhere,
+    tables_holding,
     text_columns,
 )
 from tests.support.trees import act
@@ -69,7 +75,7 @@ def test_a_known_kind_of_key_reaches_no_column_and_no_reply(cast):
     refused = [task.agent.get(f"/records/{key}"), task.agent.post("/records", {"kind": "note", key: 1})]
 
     part = key[20:28]
-    assert columns_holding(part) | columns_holding(part.lower()) == set()
+    assert tables_holding(part) | tables_holding(part.lower()) == set()
     assert part.lower() not in (everything_served(task) + str(refused)).lower()
     assert {("secret_masked", None), ("secret_masked", "G1")} <= set(task.agent.findings())
     assert task.agent.statuses("claim") == {"L1": "current", "L2": "current"}
@@ -100,6 +106,32 @@ def test_calls_with_two_different_keys_stay_two_deeds(cast):
     assert [act(run, key=str(at), target=target).status for at, target in enumerate(targets)] == [201, 201, 409]
 
 
+def test_what_waits_in_the_spool_is_masked(tmp_path, monkeypatch):
+    monkeypatch.setenv("HANDOFFS_HOME", str(tmp_path))
+    step = {"tool": "Bash", "input": "env", "output": f"KEY={anthropic_key()}"}
+
+    spool.keep(RemoteTask("http://127.0.0.1:1", "token", "export"), {"path": "/steps", "body": [step], "key": "k"})
+
+    assert (len(files_holding(tmp_path, "KEY=[masked:")), files_holding(tmp_path, anthropic_key()[20:28])) == (1, [])
+
+
+def test_an_uploaded_transcript_is_masked_and_its_file_is_not_kept(cast):
+    key, ada = anthropic_key(), Person.objects.get(username="ada")
+    call = {"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": f"echo {key}"}}
+    messages = [
+        {"role": "user", "content": f"Deploy with {key}."},
+        {"role": "assistant", "content": [call]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": key}]},
+    ]
+    [actor] = actors_of_person(ada).values()
+
+    uploads.receive(actor, ada, SimpleUploadedFile("chat.json", json.dumps(messages).encode()))
+    uploads.read_due()
+
+    assert Step.objects.get().output == mask(key)
+    assert (tables_holding(key[20:28]), files_holding(settings.HANDOFFS_HOME / "uploads", key[20:28])) == (set(), [])
+
+
 def test_the_log_is_masked():
     error = ValueError(f"postgresql://ada:{'hunter22'}@db/x refused")
     record = logging.LogRecord("x", logging.ERROR, "", 0, "GET %s", (anthropic_key(),), (ValueError, error, None))
@@ -124,10 +156,14 @@ def test_a_purge_leaves_it_in_no_column_no_reply_and_no_file(cast):
     every = {f"{model.__name__}.{name}" for model, name in text_columns() if model.__name__ not in OF_NO_TASK}
     assert every - named - columns_holding(START) == {"Handoff.stale_reason"} - columns_holding(START)
     assert START in everything_served(task)
+    assert {"handoffs_storedreply", "handoffs_handoff", "handoffs_step"} <= tables_holding(START)
+    assert task.agent.get(f"/search?q={START}")["items"] != []
+    if connection.vendor == "sqlite":
+        assert any(name.startswith("test.sqlite3") for name in files_holding(settings.HANDOFFS_HOME, START))
 
     assert purge(child)["left"] == []
 
-    assert columns_holding(START) == set()
+    assert columns_holding(START) | tables_holding(START) == set()
     assert START not in str(handover._remembered) + everything_served(task) + everything_served(child)
     assert task.agent.get(f"/search?q={START}")["items"] == []
     assert task.agent.get("/search?q=supplier")["items"] != []
@@ -167,6 +203,12 @@ def test_no_word_that_the_product_steers_by_is_lost(cast):
     assert ledger_problems() == []
 
 
+def test_a_purge_says_that_the_tasks_id_was_made_from_the_secret(cast):
+    task = cast.new_task(goal="Try OpenSesame.")
+
+    assert purge(task, "OpenSesame")["left"] == ["It stays where it is part of a name, an id or a state: task id."]
+
+
 @pytest.mark.parametrize("text", ["", "the", "a b c     ", "Use [masked] here"])
 def test_a_text_too_short_to_be_told_apart_is_refused(task, text):
     with unchanged():
@@ -199,6 +241,14 @@ def test_what_a_cut_or_an_encoding_has_left_goes_too(task):
     purge(task, long)
 
     assert (columns_holding(START), columns_holding("tail of it"), ledger_problems()) == (set(), set(), [])
+
+
+def test_a_secret_that_a_terminals_colours_split_is_purged(task):
+    task.agent.start().step(output=f"3:\x1b[31m{START}\x1b[m-tail is set")
+
+    assert purge(task, f"{START}-tail")["erased"] == {"events": 1, "steps": 1}
+
+    assert (Step.objects.get().output, ledger_problems()) == ("3:[purged] is set", [])
 
 
 def test_an_unknown_action_still_blocks_a_repeat_once_its_target_is_purged(cast):

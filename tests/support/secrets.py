@@ -7,8 +7,9 @@ import textwrap
 from pathlib import Path
 
 from django.apps import apps
-from django.db import models
+from django.db import connection, models
 
+from handoffs.models.search import TERMS
 from tests.support.trees import act, child_of, complete
 
 
@@ -38,6 +39,18 @@ def columns_holding(part):
         for model, name in text_columns()
         if any(part in str(value) for value in model.objects.values_list(name, flat=True))
     }
+
+
+def tables_holding(part):
+    """Read without the models, so Django's own tables and those of the search index count too."""
+    # FTS5's own table cannot be read. What it holds is in tables beside it.
+    holding, unread = set(), {TERMS} if connection.vendor == "sqlite" else set()
+    with connection.cursor() as cursor:
+        for table in set(connection.introspection.table_names()) - unread:
+            cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
+            if part in repr(cursor.fetchall()):
+                holding.add(table)
+    return holding
 
 
 def files_holding(folder, part):

@@ -1,0 +1,26 @@
+from tests.support.database import ledger_problems, unchanged
+from tests.support.pages import Visitor, words
+from tests.support.secrets import tables_holding
+
+MISSED = "wombat7x<Tide>"
+
+
+def test_an_admin_sees_where_it_is_and_then_confirms(task):
+    task.agent.start().step(output=f"Signed in with {MISSED}.")
+    ada, url = Visitor("ada"), f"/tasks/{task.id}/purge/"
+
+    with unchanged():
+        assert "It is in 1 event 1 step" in words(ada.post(url, {"text": MISSED}))
+        assert "Nothing that can be erased holds this text." in words(ada.post(url, {"text": "in no text at all"}))
+        assert "Give at least 8 characters" in words(ada.post(url, {"text": "pin"}))
+    ada.post(url, {"text": MISSED, "confirmed": "1"})
+
+    assert "Signed in with [purged]." in ada.read(f"/tasks/{task.id}/steps/1.1/")
+    assert (tables_holding("wombat"), ledger_problems()) == (set(), [])
+
+
+def test_nobody_else_is_offered_it_or_may_use_it(task, rita):
+    history, url = f"/tasks/{task.id}/?tab=history", f"/tasks/{task.id}/purge/"
+
+    assert [url in visitor.get(history).text for visitor in (Visitor("ada"), rita)] == [True, False]
+    assert rita.post(url, {"text": MISSED, "confirmed": "1"}).status_code == 403
