@@ -41,7 +41,7 @@ lint: .venv/has-lint
 		$(BIN)/python manage.py makemigrations --check --dry-run --settings handoffs.config.settings
 
 bench: .venv/has-test
-	@status=0; for name in server cli_start revisions interruptions deadlines resets transcripts; do $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+	@status=0; for name in server cli_start revisions interruptions deadlines resets transcripts search masking; do $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 # Pins the newest versions that pyproject.toml allows, the build tools, and what redis needs before Python 3.11.3.
 constraints:
