@@ -15,7 +15,7 @@ POSTGRESQL := $(filter-out $(BOTH) %/test_long_history.py,$(wildcard $(foreach d
 # These use no database, choose their own, or are about SQLite.
 NEVER_TWICE := tests/formats tests/rules tests/processes tests/api/test_long_history.py
 
-.PHONY: demo test test-all lint bench constraints
+.PHONY: demo test test-all test-programs lint bench constraints
 
 demo: .venv/has-runtime
 	@echo 'To use the handoffs command in another terminal, run this there:'
@@ -32,6 +32,14 @@ test-all: .venv/has-test
 	$(ON_SQLITE)
 	$(ON_POSTGRESQL) $(addprefix --ignore=,$(NEVER_TWICE))
 
+# The real Claude Code, Codex and Gemini CLI, against a scripted model. Needs npm, unshare and ip.
+test-programs: .venv/has-test tests/programs/node_modules
+	tests/programs/isolated $(BIN)/pytest --numprocesses 2 tests/programs
+
+tests/programs/node_modules: tests/programs/package.json
+	cd tests/programs && npm install --no-package-lock --no-audit --no-fund --loglevel error
+	@touch $@
+
 lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -41,7 +49,7 @@ lint: .venv/has-lint
 		$(BIN)/python manage.py makemigrations --check --dry-run --settings handoffs.config.settings
 
 bench: .venv/has-test
-	@status=0; for name in server cli_start revisions interruptions deadlines resets transcripts search masking; do $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+	@status=0; for name in server cli_start hook revisions interruptions deadlines resets transcripts search masking; do $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 # Pins the newest versions that pyproject.toml allows, the build tools, and what redis needs before Python 3.11.3.
 constraints:

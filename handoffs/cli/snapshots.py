@@ -6,7 +6,7 @@ import os
 from handoffs.cli import handoffs, output
 from handoffs.cli.parsing import CommandLine, given, text_or_stdin
 from handoffs.cli.reading import read_text
-from handoffs.client import Context
+from handoffs.client import Context, conversations
 from handoffs.client.limits import MAX_SNAPSHOT
 
 
@@ -41,8 +41,8 @@ def snapshot(line: CommandLine) -> None:
     output.result(args.json, {"ref": ref}, ref)
     if args.max_steps and not args.json:
         output.remark(f"Its clock of {output.count(args.max_steps, 'step')} runs until `handoffs release {ref}`.")
-        if not (task.run and task.get_run()["steps"]):
-            output.warn("No step has been reported in this run. The clock moves only with those sent to POST /steps.")
+        if not (conversations.current() or (task.run and task.get_run()["steps"])):
+            output.warn("No step has been reported in this run. The clock counts those from hooks or POST /steps.")
 
 
 def release(line: CommandLine) -> None:

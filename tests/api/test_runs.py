@@ -167,3 +167,32 @@ def test_a_refused_call_renews_the_lease(clock, task):
     clock.advance(minutes=20)
 
     assert task.agent.get(f"/runs/{run.run}")["state"] == "live"
+
+
+def test_a_paused_run_is_idle_at_once_leaves_a_handoff_and_costs_no_minutes(clock, cast):
+    task = cast.new_task(budget={"minutes": 60})
+    run = task.agent.start()
+    run.add("decision", "Use the sample.")
+
+    assert run.post(f"/runs/{run.run}/pause", {})["state"] == "idle"
+    clock.run_jobs()
+    assert (task.agent.runs(), task.agent.handoffs()) == (["idle"], ["started", "pending"])
+    assert task.agent.get("/handoffs/2")["reason"] == "The program of run 1 was closed."
+
+    clock.advance(minutes=4)
+    assert (run.step()["go"], task.agent.runs(), task.agent.get()["budget_left"]) == (True, ["live"], {"minutes": 60})
+
+
+def test_the_handoff_of_a_pause_gives_way_to_what_the_run_does_on_coming_back(clock, task):
+    run = task.agent.start()
+    run.add("decision", "Use the sample.")
+    run.post(f"/runs/{run.run}/pause", {})
+    clock.run_jobs()
+    task.reviewer.approve(task.agent.get("/handoffs/2"))
+
+    run.add("decision", "Use the whole file after all.")
+    run.end()
+    clock.run_jobs()
+
+    assert task.agent.handoffs() == ["started", "stale", "pending"]
+    assert "Use the whole file after all." in task.agent.get("/handoffs/3")["text"]

@@ -147,3 +147,13 @@ def test_no_action_is_issued_in_a_repair_run_or_past_the_budget(task, run):
     run = task.agent.start()
     task.buyer.revise(budget={"steps": 0})
     assert run.post("/actions", SUBMIT).refusal == (409, "budget_spent")
+
+
+def test_a_deliberate_repeat_under_the_same_key_waits_for_the_outcome_of_the_last(run):
+    again = SUBMIT | {"again": True}
+    run.post("/actions", SUBMIT)
+    assert run.post("/actions", again).refusal == (409, "outcome_unknown")
+    receipt(run, "confirmed")
+
+    assert run.post("/actions", again).body == {"ref": "A2", "status": "issued", "go": True}
+    assert [run.post("/actions", body).refusal for body in (SUBMIT, again)] == [(409, "outcome_unknown")] * 2
