@@ -27,7 +27,7 @@ from handoffs.models import Person, Upload
 from handoffs.reads.actors import Actor, actors_of_person
 from handoffs.rules import access
 from handoffs.rules.refusals import Refusal
-from handoffs.writes import imports, transcripts
+from handoffs.writes import freed_memory, imports, transcripts
 from handoffs.writes.ledger import Caller, together
 from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.tasks import Import
@@ -68,6 +68,7 @@ def receive(actor: Actor, person: Person, file: UploadedFile) -> Upload:
         _end(upload, error=f"The server could not keep the file: {error.strerror}.")
         return upload
     _update(upload, due_at=timezone.now())
+    freed_memory.give_back()
     try:
         current_app.send_task("handoffs.read_uploads", retry=False)
     except Exception as error:
@@ -158,6 +159,7 @@ class _Progress:
         if time.monotonic() - self.told_at >= _SECONDS_BETWEEN_REPORTS:
             if not _update(self.upload, percent=min(99, int(100 * share)), due_at=timezone.now() + HOLD):
                 raise _Overtaken
+            freed_memory.give_back()
             self.told_at = time.monotonic()
 
 
