@@ -190,20 +190,19 @@ def load_masking_rules(server: Server) -> None:
     ).raise_for_status()
 
 
-def saving(files: list[Path], team: bool) -> Iterator[Result]:
-    for name, send in (("By command", by_command), ("By upload", by_upload)):
-        times = []
-        for path in files:
-            with tempfile.TemporaryDirectory() as folder, running_server(folder, team=team) as server:
-                load_masking_rules(server)
-                idle, spent, started = peak_memory(server), processor_time(server), time.monotonic()
-                command = send(server, path)
-                seconds, memory = time.monotonic() - started, peak_memory(server)
-                times.append(processor_time(server) - spent + (command.processor_seconds if command else 0))
-        if command:
-            yield fits(f"{name}, the command", command.memory)
-        yield fits(f"{name}, the server", memory, f", {idle / MB:.0f} MB before; {seconds:.0f} s on the clock")
-        yield linear(name, *times)
+def saving(send: Callable[[Server, Path], Cost | None], files: list[Path], team: bool) -> Iterator[Result]:
+    name, times = send.__name__.replace("_", " ").capitalize(), []
+    for path in files:
+        with tempfile.TemporaryDirectory() as folder, running_server(folder, team=team) as server:
+            load_masking_rules(server)
+            idle, spent = peak_memory(server), processor_time(server)
+            command = send(server, path)
+            memory = peak_memory(server)
+            times.append(processor_time(server) - spent + (command.processor_seconds if command else 0))
+    if command:
+        yield fits(f"{name}, the command", command.memory)
+    yield fits(f"{name}, the server", memory, f", {idle / MB:.0f} MB before")
+    yield linear(name, *times)
 
 
 def counts(sources: Path) -> Iterator[Result]:
@@ -232,7 +231,7 @@ def main() -> int:
         print("Reading, with --dry-run", flush=True)
         missed = _missed(reading(Path(scratch)))
         files = [USUAL.write(Path(scratch, f"{size}.jsonl"), size) for size in (SMALL, LARGE)]
-        return on_both_setups(partial(saving, files)) or missed
+        return max(missed, *(on_both_setups(partial(saving, send, files)) for send in (by_command, by_upload)))
 
 
 if __name__ == "__main__":

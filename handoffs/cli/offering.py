@@ -62,6 +62,7 @@ def get_ready(context: Context) -> list[str]:
     if not local_address():
         output.remark("Starting the Handoffs server on this machine. It stays running in the background.")
     if not autostart.start_embedded():
+        output.remark("No server was started. `handoffs serve` starts one, or says why it cannot.")
         return []
     from handoffs.cli import server
 
