@@ -1,4 +1,3 @@
-import gc
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -20,15 +19,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# With Django loaded, the default has the collector walk the same few hundred thousand objects again and again.
-gc.set_threshold(50_000, 20, 100)
-
+LONGEST = {"test_suppliers.py", "test_package.py", "test_chain.py", "test_bad_input.py"}
 NAMES = {Role.AGENT: "bot", Role.REVIEWER: "rita", Role.BUYER: "bea", Role.LEAD: "lee", Role.ADMIN: "ada"}
 
 
 def pytest_collection_modifyitems(items):
-    """The scenario mostly waits, so it starts first and the other workers fill the time."""
-    items.sort(key=lambda item: item.path.parent.name != "scenario")
+    """The longest files start first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name not in LONGEST)
 
 
 @pytest.fixture(scope="session")

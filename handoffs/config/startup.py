@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import django
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
+
+from handoffs.config.loading import loading
 
 _MIGRATION_LOCK = 0x68616E646F6666
 
@@ -22,8 +25,11 @@ class StartupError(Exception):
 def load_django() -> None:
     # Not setdefault: this shell may belong to the user's own Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "handoffs.config.settings"
+    if apps.ready:
+        return
     try:
-        django.setup()
+        with loading():
+            django.setup()
     except (ImproperlyConfigured, OSError) as error:
         raise StartupError(str(error)) from None
 

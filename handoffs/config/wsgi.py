@@ -5,12 +5,14 @@ from django.conf import settings
 from django.urls import reverse
 
 from handoffs.config.bodies import Handler
+from handoffs.config.loading import loading
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handoffs.config.settings")
-django.setup(set_prefix=False)
-application = Handler()
-# Loads every view now, rather than during the first request.
-reverse("healthz")
+with loading():
+    django.setup(set_prefix=False)
+    application = Handler()
+    # Loads every view now, rather than during the first request.
+    reverse("healthz")
 
 if not settings.HANDOFFS_REDIS_URL:
     from handoffs.config.embedded import start_jobs
