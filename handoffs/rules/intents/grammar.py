@@ -84,12 +84,16 @@ def _fits(symbol: str | frozenset[str], word: str) -> bool:
 def _ends(node: _Node, words: Sequence[str], starts: set[int]) -> set[int]:
     if node in ("^", "$"):
         return starts & {0 if node == "^" else len(words)}
-    if isinstance(node, str | frozenset):
+    if isinstance(node, (str, frozenset)):
         return {at + 1 for at in starts if at < len(words) and _fits(node, words[at])}
     if isinstance(node, tuple):
         return _repeat(lambda places: _ends(node[0], words, places), starts)
     found: set[int] = set()
+    coming = {words[at] for at in starts if at < len(words)}
     for sequence in node:
+        # Most sequences fail at their first word, and are not worth a call.
+        if sequence and isinstance(first := sequence[0], str) and first not in coming and first.isalpha():
+            continue
         places = starts
         for part in sequence:
             places = _ends(part, words, places)
