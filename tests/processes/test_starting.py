@@ -13,6 +13,18 @@ from tests.support.server import Server
 from tests.support.services import eventually
 
 
+@pytest.fixture
+def embedded(new_install):
+    """Here every start is a first one."""
+    return new_install
+
+
+@pytest.fixture
+def database():
+    with services.scratch_database() as empty:
+        yield empty
+
+
 def complaint(server):
     """The one line with which `handoffs serve` gives up."""
     server.spawn("serve", "--port", str(server.port))

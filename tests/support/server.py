@@ -9,7 +9,7 @@ import sys
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from tests.support import services
+from tests.support import migrated, services
 
 HANDOFFS = str(Path(sys.executable).with_name("handoffs"))
 ROOT = Path(__file__).parents[2]
@@ -83,10 +83,12 @@ def running_server(folder, *arguments, team=services.ON_POSTGRESQL, executable=H
     with ExitStack() as stack:
         variables = {}
         if team:
-            variables["HANDOFFS_DATABASE_URL"] = stack.enter_context(services.scratch_database())
+            variables["HANDOFFS_DATABASE_URL"] = stack.enter_context(migrated.postgresql_database())
             variables["HANDOFFS_REDIS_URL"] = stack.enter_context(services.scratch_redis())
         server = Server(folder, executable, **variables)
         stack.callback(server.close)
+        if not team:
+            migrated.put_sqlite_database(server.env["HANDOFFS_HOME"])
         server.serve(*arguments)
         if team:
             server.spawn("worker")

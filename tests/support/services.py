@@ -50,13 +50,13 @@ def eventually(condition, seconds=30):
 
 
 @contextmanager
-def scratch_database(options="ENCODING 'UTF8'"):
-    """The URL of a new, empty PostgreSQL database."""
+def scratch_database(options="ENCODING 'UTF8'", template="template0"):
+    """The URL of a new PostgreSQL database, by default empty."""
     if reason := why_no_postgresql():
         unavailable(reason)
     name = f"handoffs_scratch_{secrets.token_hex(4)}"
     with psycopg.connect(POSTGRESQL_URL, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name} TEMPLATE template0 {options}")
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template} {options}")
         try:
             yield urlsplit(POSTGRESQL_URL)._replace(path=f"/{name}").geturl()
         finally:
