@@ -93,8 +93,15 @@ def test_the_command_works_as_the_run_and_its_status_is_passed_on(shell):
     done = shell("start", "--", "sh", "-c", script)
 
     run = list(task.items("/runs"))[-1]["run"]
-    variables = {"HOME": shell.env["HANDOFFS_HOME"], "RUN": run, "TASK": task.id, "TOKEN": shell.agent.token}
-    printed = "".join(f"HANDOFFS_{name}={value}\n" for name, value in (variables | {"URL": shell.url}).items())
+    variables = {
+        "BRIEFING": f"Task {task.id}, revision 1.",  # Its first line.
+        "HOME": shell.env["HANDOFFS_HOME"],
+        "RUN": run,
+        "TASK": task.id,
+        "TOKEN": shell.agent.token,
+        "URL": shell.url,
+    }
+    printed = "".join(f"HANDOFFS_{name}={value}\n" for name, value in variables.items())
     assert done == (5, f"{printed}M1\n", "")
     assert (runs_of(task)[1], shell.link.run) == (("ended", "bot asked for a handoff."), "")
 

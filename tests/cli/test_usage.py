@@ -33,7 +33,8 @@ def test_each_command_has_help_and_the_reference_names_its_options(name, capsys)
 
 
 def test_help_lists_every_kind_that_can_be_added():
-    assert KINDS.replace("-", "_").split(", ") == WRITTEN_KINDS
+    """Only the hooks write prompts."""
+    assert KINDS.replace("-", "_").split(", ") == [kind for kind in WRITTEN_KINDS if kind != "prompt"]
 
 
 def test_client_commands_load_no_django_and_the_frequent_ones_nothing_slow(shell):
