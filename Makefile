@@ -4,18 +4,18 @@ PORT ?= 8765
 BIN := .venv/bin
 # As a variable, not with -c, so that it also pins the tools that build the package.
 INSTALL := PIP_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
-# In the order collected, which puts the tests that use Django's database before those that start a browser.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder --ignore=tests/programs
+# In the order collected, which begins with the longest files and ends with short ones.
+PYTEST := $(BIN)/pytest --dist loadfile --no-loadscope-reorder --ignore=tests/programs
 SCRATCH_HOME := export HANDOFFS_HOME="$$(mktemp -d)" && trap 'rm -rf "$$HANDOFFS_HOME"' EXIT
-ON_SQLITE := HANDOFFS_TEST_DATABASE=sqlite $(PYTEST)
-ON_POSTGRESQL := HANDOFFS_TEST_DATABASE=postgresql $(PYTEST)
+ON_SQLITE := HANDOFFS_TEST_DATABASE=sqlite $(PYTEST) --numprocesses 3
+ON_POSTGRESQL := HANDOFFS_TEST_DATABASE=postgresql $(PYTEST) --numprocesses 2
 # `make test` runs these on both databases, the next on PostgreSQL, and the rest on SQLite.
 BOTH := tests/promises tests/a2a/test_workers.py
 POSTGRESQL := $(filter-out $(BOTH) %/test_long_history.py,$(wildcard $(foreach d,chain a2a api,tests/$d/test_*.py)))
 # These use no database, choose their own, or are about SQLite.
 NEVER_TWICE := tests/formats tests/rules tests/processes tests/api/test_long_history.py
 
-.PHONY: demo test test-all test-programs lint bench constraints
+.PHONY: demo test test-sqlite test-postgresql test-all test-programs lint bench constraints
 
 demo: .venv/has-runtime
 	@echo 'To use the handoffs command in another terminal, run this there:'
@@ -24,8 +24,14 @@ demo: .venv/has-runtime
 	@echo
 	@$(BIN)/handoffs serve --demo --port $(PORT)
 
+# Side by side, so that one has the cores while the other waits.
 test: .venv/has-test
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going test-sqlite test-postgresql
+
+test-sqlite: .venv/has-test
 	$(ON_SQLITE) $(addprefix --ignore=,$(POSTGRESQL))
+
+test-postgresql: .venv/has-test
 	$(ON_POSTGRESQL) $(POSTGRESQL) $(BOTH)
 
 test-all: .venv/has-test
@@ -51,10 +57,10 @@ lint: .venv/has-lint
 bench: .venv/has-test
 	@status=0; for name in server cli_start hook revisions interruptions deadlines resets transcripts search masking; do $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
-# Pins the newest versions that pyproject.toml allows, the build tools, and what redis needs before Python 3.11.3.
+# Pins the newest versions that pyproject.toml allows, the build tools, uv, and what redis needs before Python 3.11.3.
 constraints:
 	scratch="$$(mktemp -d)" && trap 'rm -rf "$$scratch"' EXIT && $(PYTHON) -m venv "$$scratch" \
-		&& "$$scratch/bin/pip" install --quiet --editable '.[test,lint]' hatchling editables async-timeout \
+		&& "$$scratch/bin/pip" install --quiet --editable '.[test,lint]' hatchling editables async-timeout uv \
 		&& "$$scratch/bin/pip" freeze --exclude-editable > constraints.txt
 
 $(BIN)/pip:
