@@ -38,7 +38,7 @@ test-all: .venv/has-test
 	$(ON_SQLITE)
 	$(ON_POSTGRESQL) $(addprefix --ignore=,$(NEVER_TWICE))
 
-# The real Claude Code, Codex and Gemini CLI, against a scripted model. Needs npm, unshare and ip.
+# The real Claude Code, Codex and Gemini CLI, against a scripted model. Needs npm, tmux, unshare and ip.
 test-programs: .venv/has-test tests/programs/node_modules
 	tests/programs/isolated $(BIN)/pytest --numprocesses 2 tests/programs
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from handoffs.client.transport import Json
 
 _STEPS_AT_ONCE = 25
+# Well below the largest body that the server takes, since a refusal would lose the batch.
+_BYTES_AT_ONCE = 2_000_000
 _PATIENCE_SECONDS = 5
 
 
@@ -96,7 +98,7 @@ def _batches(folder: str, run: str) -> Iterator[tuple[list[str], Json]]:
             write["run"] = run
             write_privately(path, json.dumps(write), durably=True)
         alike = write["path"] == batch.get("path") == "/steps" and write["run"] == batch["run"]
-        if alike and len(paths) < _STEPS_AT_ONCE:
+        if alike and len(paths) < _STEPS_AT_ONCE and sum(map(os.path.getsize, [*paths, path])) < _BYTES_AT_ONCE:
             paths.append(path)
             batch["body"] += write["body"]
             continue

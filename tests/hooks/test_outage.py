@@ -41,6 +41,17 @@ def test_work_goes_on_and_is_delivered_once(shell, terminal):
     assert list(home.glob("agents/spool/*/*")) == []
 
 
+def test_more_waiting_output_than_one_request_holds_is_all_delivered(shell, terminal):
+    task = shell.begin()
+    claude = terminal(HANDOFFS_TASK=task.id)
+    claude.start()
+    with unreachable(shell, claude):
+        for _ in range(8):
+            claude.before("cat " + "\x01" * 60_000)
+            claude.after(0, "\x01" * 60_000)
+    services.eventually(lambda: claude.say("ok") is not None and steps_of(task) == [8])
+
+
 def test_steps_from_before_any_run_go_to_the_one_that_starts(shell, terminal):
     task = shell.begin()
     claude = terminal(HANDOFFS_TASK=task.id)

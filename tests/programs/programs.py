@@ -21,7 +21,9 @@ def is_isolated():
 class Program:
     """`env` is the whole environment, and its HOME a scratch folder."""
 
-    name = ""
+    name = ready = ""  # the latter is on its screen once it takes keys
+    slash_command = "/handoffs"
+    options = ()
 
     def __init__(self, folder, env, model):
         self.folder, self.home, self.model, self.processes = folder, Path(env["HOME"]), model, []
@@ -51,6 +53,10 @@ class Program:
         assert self.start(prompt, *script, **options).wait(180) == 0, self.output
         return self.model.requests
 
+    def interactively(self):
+        """The arguments for a terminal, with the questions of a first start already answered."""
+        return self.options
+
     @property
     def output(self):
         return (self.home / "output").read_text()
@@ -64,16 +70,21 @@ class Program:
 
 
 class Claude(Program):
-    name = "claude"
-    allowed = "Bash,Write,Agent,mcp__handoffs"
+    name, ready = "claude", "for shortcuts"
+    options = ("--permission-mode", "default", "--allowedTools", "Bash,Write,Agent,mcp__handoffs")
 
     def set_up(self):
         off = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER"]
         return {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": KEY} | dict.fromkeys(off, "1")
 
     def arguments(self, prompt, resume):
-        options = ["--output-format", "json", "--permission-mode", "default", "--allowedTools", self.allowed]
-        return ["-p", prompt, *options, *(["--continue"] if resume else [])]
+        return ["-p", prompt, "--output-format", "json", *self.options, *(["--continue"] if resume else [])]
+
+    def interactively(self):
+        project = {str(self.folder): {"hasTrustDialogAccepted": True, "enabledMcpjsonServers": ["handoffs"]}}
+        answers = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [KEY]}, "projects": project}
+        (self.home / ".claude.json").write_text(json.dumps(answers))
+        return self.options
 
     def shell(self, command, **more):
         return Reply(tool="Bash", arguments={"command": command}, **more)
@@ -83,8 +94,8 @@ class Claude(Program):
 
 
 class Codex(Program):
-    name = "codex"
-    options = ("--json", "--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust")
+    name, ready, slash_command = "codex", "scripted default", "$handoffs"
+    options = ("--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust")
 
     def set_up(self):
         (self.home / ".codex" / "config.toml").write_text(f"""\
@@ -110,7 +121,7 @@ trust_level = "trusted"
         return {"SCRIPTED_API_KEY": KEY}
 
     def arguments(self, prompt, resume):
-        return ["exec", *self.options, *(["resume", "--last"] if resume else []), prompt]
+        return ["exec", "--json", *self.options, *(["resume", "--last"] if resume else []), prompt]
 
     def shell(self, command, **more):
         return Reply(tool="exec_command", arguments={"cmd": command, "yield_time_ms": 30_000}, **more)
@@ -120,8 +131,8 @@ trust_level = "trusted"
 
 
 class Gemini(Program):
-    name = "gemini"
-    options = ("--approval-mode", "yolo")
+    name, ready = "gemini", "1 MCP server"
+    options = ("--model", "gemini-2.5-flash", "--approval-mode", "yolo")
 
     def set_up(self):
         self.settings = {
@@ -134,7 +145,7 @@ class Gemini(Program):
         return {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": self.model.url, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
 
     def arguments(self, prompt, resume):
-        options = ["--model", "gemini-2.5-flash", "--output-format", "json", *self.options]
+        options = ["--output-format", "json", *self.options]
         return ["--prompt", prompt, *options, *(["--resume", "latest"] if resume else [])]
 
     def shell(self, command, **more):

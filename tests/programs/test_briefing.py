@@ -44,7 +44,7 @@ def test_a_slash_command_binds_and_the_work_is_recorded(shell, agent):
         return agent.shell("echo second")
 
     requests = agent.run(
-        f"{'$' if agent.name == 'codex' else '/'}handoffs {task.id}",
+        f"{agent.slash_command} {task.id}",
         agent.shell("sh check.sh"),
         revise_and_go_on,
         Reply("Finished."),

@@ -48,10 +48,10 @@ def before_tool(event: Event, line: Line) -> None:
 
 
 def _remembered(text: str) -> str:
-    from handoffs.rules.secrets import mask
+    from handoffs.rules.secrets import mask_quickly
 
     # Masked with a margin, so that the cut cannot leave half a secret.
-    return mask(text[: 2 * _REMEMBERED_INPUT])[:_REMEMBERED_INPUT]
+    return mask_quickly(text[: 2 * _REMEMBERED_INPUT])[:_REMEMBERED_INPUT]
 
 
 def _lines_of(event: Event) -> list[list[str]]:

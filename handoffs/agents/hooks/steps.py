@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from handoffs.client.transport import Json
 
+_WITH_MARGIN = 3 * MAX_TEXT
 # Answering a question from the files is no work that a fresh run must hear of.
 _READING = (
     *("Read", "Grep", "Glob", "LS", "Skill", "ToolSearch", "TodoWrite", "AskUserQuestion", "update_plan", "view_image"),
@@ -63,18 +64,26 @@ def _begin_after_binding(line: Line) -> None:
 
 
 def add_step(line: Line, call: Json, given: str, output: str, exit_code: int | None = None) -> None:
-    step = {"id": call["id"], "tool": call["tool"], "input": fitted(given), "output": fitted(output)}
+    step = {"id": call["id"], "tool": call["tool"], "input": _with_margin(given), "output": _with_margin(output)}
     line.write("/steps", [step | {"exit_code": exit_code}])
 
 
-def fitted(text: str, limit: int = MAX_TEXT) -> str:
-    if len(text) <= limit:
+def _with_margin(text: str) -> str:
+    """Half a secret is not recognised, so whoever masks the text makes the last cut: for a step, the server."""
+    if len(text) <= _WITH_MARGIN:
+        return text
+    from handoffs.rules.visible import clip_middle
+
+    return clip_middle(text, _WITH_MARGIN)
+
+
+def fitted(text: str) -> str:
+    if len(text) <= MAX_TEXT:
         return text
     from handoffs.rules.secrets import mask
     from handoffs.rules.visible import clip_middle
 
-    # Masked first, since half a secret is not recognised.
-    return clip_middle(mask(clip_middle(text, 10 * limit)), limit)
+    return clip_middle(mask(_with_margin(text)), MAX_TEXT)
 
 
 def conclude(line: Line, call: Json, command: str, result: results.Result) -> None:

@@ -31,7 +31,7 @@ def prompt(event: Event, line: Line) -> None:
         return
     unanswered.take_notifications(text, line)
     unanswered.settle(line)
-    if obstacle := _obstacle(line):
+    if obstacle := _obstacle(event, line):
         conversation.held = list(dict.fromkeys(filter(None, [*conversation.held, mask(words)])))[-_MOST_HELD:]
         raise Blocked(f"Handoffs: {obstacle}")
     if not conversation.task:
@@ -39,7 +39,7 @@ def prompt(event: Event, line: Line) -> None:
     compression.notice(event, conversation)
     runs.brief_if_owed(line, text)
     for held in conversation.held:
-        if held != mask(words):
+        if held not in mask(words):
             _keep(held, line)
             conversation.untold.append(f"The person typed this earlier, and it was held: {_retold(held)}")
     conversation.held = []
@@ -62,7 +62,7 @@ def _keep(words: str, line: Line) -> None:
         line.write("/records", record, outlives=True)
 
 
-def _obstacle(line: Line) -> str:
+def _obstacle(event: Event, line: Line) -> str:
     """Why no model request may be made. With the server down, work goes on."""
     conversation = line.conversation
     try:
@@ -76,15 +76,17 @@ def _obstacle(line: Line) -> str:
     except Down:
         pass
     except Problem as problem:
-        return "" if _let_go_if_done(line) else _held_because(problem)
+        return "" if _let_go_if_done(line) else _held_because(problem, event.program)
     return ""
 
 
-def _held_because(problem: Problem) -> str:
+def _held_because(problem: Problem, program: str) -> str:
     if problem.code == "run_ended":
         return "this conversation's run has ended. `/clear` starts the next from its handoff, with this prompt."
     if problem.code == "needs_review":
-        return f"{runs.why_not(problem)}\nYour prompt is held. Once that is approved, send it again, or just say go."
+        # Claude Code puts a blocked prompt back in its input box.
+        then = "send it again" if program == "claude" else "send it again, or just say go"
+        return f"{runs.why_not(problem)}\nYour prompt is held. Once that is approved, {then}."
     return runs.why_not(problem)
 
 
