@@ -17,7 +17,7 @@ _LETTER = rf"[^\W\d_{_UNSPACED}{_SMALL_FIGURES}]"
 _LETTER_OR_DIGIT = rf"[^\W_{_UNSPACED}]"
 _NUMERAL = r"[\d〇零一二三四五六七八九十百千万萬億亿]"
 # The end of a line, or of a page.
-_WRAP = r"(?:[ \t]*+\r?\n){1,2}+[ \t]*+"
+_WRAP = r"(?>[ \t]*+\r?\n){1,2}+[ \t]*+"
 
 # Emphasis marks stay between two digits, since 2*3 is not 23.
 _UNSEEN = re.compile(
@@ -25,8 +25,8 @@ _UNSEEN = re.compile(
     r"|(?<![\d*_`])[*_`]++|(?<=\d)[*_`]++(?!\d)"
 )
 _PIECE = re.compile(
-    rf"(?P<word>{_LETTER}++(?:[{_ACCENTS}]++{_LETTER}*+|[{_HYPHENS}](?:{_WRAP})?{_LETTER}++)*+)"
-    rf"|(?:(?<![\w%.,)])[{_HYPHENS}])?(?:(?<![\w.,)])\.)?\d++(?:[.,，．]\d++)*+"
+    rf"(?P<word>{_LETTER}++(?>[{_ACCENTS}]++{_LETTER}*+|[{_HYPHENS}](?:{_WRAP})?{_LETTER}++)*+)"
+    rf"|(?:(?<![\w%.,)])[{_HYPHENS}])?(?:(?<![\w.,)])\.)?\d++(?>[.,，．]\d++)*+"
     r"|(?P<rule>(?<=\|) ?:?-++:? ?(?=\|))"
     rf"|[{_DASHES}]++|[^\s|│]"
 )

@@ -38,7 +38,7 @@ _DATES = [
 _TIME = re.compile(r"(?<!\d)(\d\d?):(\d\d)(?::\d\d(?:\.\d+)?)?(?: ?([ap])m)?(?: ?(?:z|utc)\b)?", re.IGNORECASE)
 _ENTRY_WORD = "session|entry|handoff|update|run|iteration|sitzung|sesión|sessão|会话|セッション"
 _NUMBER = re.compile(rf"\b(?:{_ENTRY_WORD}):? ?#?(\d{{1,5}})(?![\d/.-])", re.IGNORECASE)
-_BESIDE_A_DATE = re.compile(rf"(?:{_ENTRY_WORD}|date|datum|fecha|data|日期|日付|[a-z]{{3,6}}day|t|\W)*+", re.IGNORECASE)
+_BESIDE_A_DATE = re.compile(rf"(?>{_ENTRY_WORD}|date|datum|fecha|data|日期|日付|[a-z]{{3,6}}day|t|\W)*+", re.IGNORECASE)
 
 
 def is_dated(text: str) -> bool:

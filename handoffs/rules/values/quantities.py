@@ -11,8 +11,9 @@ from handoffs.rules.values.figure import Day, Figure
 
 # The digits of a name start no group: "X-200 450 EUR" costs 450.
 _AFTER_NO_NAME = r"(?:(?<=[A-Z]{3})|(?<![^\W\d])(?<![^\W\d][-/])(?<![0-9]:))"
-_SPACED = r"[1-9][0-9]{0,2}(?: [0-9]{3}(?![0-9]))++(?:[.,][0-9]++)?"
-_DIGITS = rf"{_AFTER_NO_NAME}{_SPACED}|(?:(?<![^\s€$£(])\.)?[0-9]++(?:[.,'][0-9]++)*+"
+# A group that repeats possessively is atomic too: before 3.11.5, Python keeps what a failed round of it had read.
+_SPACED = r"[1-9][0-9]{0,2}(?> [0-9]{3}(?![0-9]))++(?:[.,][0-9]++)?"
+_DIGITS = rf"{_AFTER_NO_NAME}{_SPACED}|(?:(?<![^\s€$£(])\.)?[0-9]++(?>[.,'][0-9]++)*+"
 _LEAD = rf"(?:(?<![^\s(:=~])(?P<sign>[-+]))?(?:(?<![^\W\d])(?P<mark>{MARK_BEFORE}) {{0,3}}(?P<inner_sign>(?<! )-)?)?\Z"
 _LONGEST_LEAD = 9
 _POWER = rf"(?:\.--?|,--?)(?![0-9])| ?(?P<power>(?ai:{'|'.join(POWERS)}))(?:(?<=[Mm]io)\.(?= ))?(?!\w)"

@@ -15,7 +15,7 @@ from handoffs.web.forms import Words
 MOST_LEVELS = 50
 _WIDTH = 48
 _MOST_ROWS = 30
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\],:\n]|[^\s{}\[\],:"]+')
+_TOKEN = re.compile(r'"(?>[^"\\]|\\.)*+"|[{}\[\],:\n]|[^\s{}\[\],:"]+')
 _CAUSES = {
     "Expecting property name": "a name in double quotes is needed here. Is there a comma too many before it?",
     "Illegal trailing comma": "there is a comma too many.",
