@@ -143,6 +143,7 @@ class Row:
         """A label, the first refs, and how many more there are. A hypothesis also says what it lacks."""
         always = (Relation.SUPPORTED_BY, Relation.CONTRADICTED_BY) if self.fact.kind == Kind.HYPOTHESIS else ()
         cited = {label: self.fact.linked(relation) for relation, label in _RELATIONS.items()}
+        cited["Covers"] = self.fact.fields.get("covers", [])
         cited["Covered by"] = self.fact.fields.get("covered_by", [])
         wanted = {_RELATIONS[relation] for relation in always}
         return [

@@ -136,3 +136,13 @@ def test_a_reviewer_settles_an_unknown_action_beside_its_finding(rita, bea, cast
 
     assert ("rita says that it was done: I asked." in after, "Nobody knows" in after) == (True, False)
     assert task.buyer.record("A1")["status"] == "confirmed"
+
+
+def test_a_record_leads_to_the_prompt_that_it_covers(rita, task):
+    task.agent.add("prompt", "Fix the totals, and rename the flag.")
+    task.agent.add("work", "Fix the totals.", covers=["y1"])
+    task.agent.request()
+
+    assert "Fix the totals. Covers: Y1" in rita.read(f"/tasks/{task.id}/handoffs/1/")
+    assert "Fix the totals, and rename the flag." in rita.read(record(task, "Y1"))
+    assert task.agent.record("W1")["covers"] == ["Y1"]

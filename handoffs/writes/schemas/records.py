@@ -103,7 +103,8 @@ class Draft(Input):
         return self.text
 
     def own_fields(self) -> dict[str, Any]:
-        return self.model_dump(exclude=self.NOT_FIELDS, exclude_none=True)
+        covers = {"covers": list(dict.fromkeys(self.covers))} if self.covers else {}
+        return self.model_dump(exclude=self.NOT_FIELDS, exclude_none=True) | covers
 
     def links(self) -> list[tuple[Relation, str]]:
         return [(relation, ref) for relation in Relation for ref in dict.fromkeys(getattr(self, relation, ()))]
