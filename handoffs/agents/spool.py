@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
+from contextlib import suppress
 
 from handoffs.client import Problem, Task
 from handoffs.client.home import data_folder, write_privately
@@ -16,9 +17,9 @@ if TYPE_CHECKING:
     from handoffs.client.transport import Json
 
 _STEPS_AT_ONCE = 25
-# Well below the largest body that the server takes, since a refusal would lose the batch.
-_BYTES_AT_ONCE = 2_000_000
+_BYTES_AT_ONCE = 900_000
 _PATIENCE_SECONDS = 5
+_ASIDE = ".aside"
 
 
 def is_outage(problem: Problem) -> bool:
@@ -28,6 +29,24 @@ def is_outage(problem: Problem) -> bool:
 
 def send(task: Task, write: Json) -> Json:
     """A write is a `path`, a `body` and a `key`. One that `outlives` its run is then made without it."""
+    try:
+        return _send_whole(task, write)
+    except Problem as problem:
+        parts = _smaller(write) if problem.status == 413 else []
+        if not parts:
+            raise
+    return {"notices": [notice for part in parts for notice in send(task, part).get("notices", [])]}
+
+
+def _smaller(write: Json) -> list[Json]:
+    """A proxy may take less than the server does."""
+    body = write["body"]
+    if write["path"] == "/steps":
+        return [write | {"body": [step]} for step in body] if len(body) > 1 else []
+    return [write | {"body": body | {"workspace": None}}] if body.get("workspace") else []
+
+
+def _send_whole(task: Task, write: Json) -> Json:
     if write["path"] == "/steps":
         return task.add_steps(write["body"])
     try:
@@ -60,6 +79,12 @@ def deliver(task: Task) -> tuple[bool, list[str]]:
                 reply = send(task.in_run(write["run"]), write)
                 notices += reply.get("notices", []) if write["run"] == task.run else []
             except Problem as problem:
+                if problem.status == 500:
+                    task.get()
+                    # The server is up, so it fails on this write alone, which must not hold up the rest.
+                    for path in paths:
+                        os.replace(path, path + _ASIDE)
+                    continue
                 # Any other refusal is final. Among them is `key_reused`: it arrived before it was masked.
                 if is_outage(problem):
                     raise
@@ -71,9 +96,12 @@ def deliver(task: Task) -> tuple[bool, list[str]]:
 
 
 def deliver_all() -> int:
-    """Returns how many were delivered."""
+    """Tries again what was set aside, too. Returns how many were delivered."""
     before = waiting()
     for folder in _folders():
+        for path in _paths(folder, _ASIDE):
+            with suppress(FileNotFoundError):
+                os.replace(path, path.removesuffix(_ASIDE))
         if last := next(filter(None, map(_read, _paths(folder)[::-1])), None):
             try:
                 deliver(Task(last["url"], last["token"], last["task"], timeout=_PATIENCE_SECONDS))
@@ -83,7 +111,7 @@ def deliver_all() -> int:
 
 
 def waiting() -> int:
-    return sum(len(_paths(folder)) for folder in _folders())
+    return sum(len(_paths(folder) + _paths(folder, _ASIDE)) for folder in _folders())
 
 
 def _batches(folder: str, run: str) -> Iterator[tuple[list[str], Json]]:
@@ -139,6 +167,6 @@ def _folders() -> list[str]:
     return [entry.path for entry in os.scandir(_root()) if entry.is_dir()] if os.path.isdir(_root()) else []
 
 
-def _paths(folder: str) -> list[str]:
+def _paths(folder: str, ending: str = ".json") -> list[str]:
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    return [os.path.join(folder, name) for name in names if name.endswith(".json")]
+    return [os.path.join(folder, name) for name in names if name.endswith(ending)]

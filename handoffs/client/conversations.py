@@ -29,7 +29,9 @@ class Conversation:
         self.terminal = ""
         self.launched_with: dict[str, str] = {}  # HANDOFFS_TASK and HANDOFFS_RUN, which a clear or a rebinding outdates
         self.root = self.url = self.token = ""
+        self.began_in = ""  # the folder that its program was started in
         self.task = self.role = self.run = ""
+        self.host = ""  # the session whose agent started this program, and whose run it works in
         self.may_take_over = False
         self.check: Json | None = None  # the agreed one, as last heard
         self.halted = ""  # why its tools are blocked, as last heard
@@ -38,12 +40,14 @@ class Conversation:
         self.untold: list[str] = []  # for the model, at the next event that can carry it
         self.held: list[str] = []  # prompts that wait for a run
         self.calls: dict[str, Json] = {}  # begun, with no result yet
+        self.given_up: dict[str, Json] = {}  # calls that were settled with no result, which may yet come
         self.subagents: dict[str, Json] = {}  # launched, and not back
         self.returned: list[str] = []  # subagents that came back before their launch was reported
         self.worked = self.asked = False  # in this turn
         self.said_once: list[str] = []
         self.transcript_read = 0
-        self.down_until = 0.0
+        self.down_until = 0.0  # no server is started before then
+        self.stalled_until = 0.0  # nor is one asked
 
     @classmethod
     def load(cls, session: str) -> Conversation | None:
@@ -97,12 +101,16 @@ def is_known(session: str) -> bool:
     return os.path.exists(_path(session))
 
 
-def in_terminal(terminal: str) -> Conversation | None:
+def session_in(terminal: str) -> str:
     try:
         with open(_path(terminal, "terminals"), "rb") as file:
-            return Conversation.load(json.load(file))
+            return str(json.load(file))
     except (OSError, ValueError):
-        return None
+        return ""
+
+
+def in_terminal(terminal: str) -> Conversation | None:
+    return Conversation.load(session) if (session := session_in(terminal)) else None
 
 
 def current(session: str = "") -> Conversation | None:

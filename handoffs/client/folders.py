@@ -27,6 +27,12 @@ def main_git_folder(own: str) -> str | None:
     return _pointed_at(os.path.join(own, "commondir"))
 
 
+def share_repository(top: str, other: str) -> bool:
+    """Whether both are work trees of one repository."""
+    one, two = (own and os.path.realpath(main_git_folder(own) or own) for own in map(git_folder, (top, other)))
+    return bool(one) and one == two
+
+
 def git_top(folder: str) -> str | None:
     return next(filter(git_folder, upwards(folder)), None)
 

@@ -65,6 +65,8 @@ def _read(url: str, status: int, content: bytes) -> Json:
 
 
 def _bad_reply(url: str, status: int) -> Problem:
+    if status == 413:
+        return Problem("too_large", f"A proxy in front of {url} refuses a request of this size. Raise its limit.", 413)
     detail = f"{url} answered with HTTP {status}, and not as a Handoffs server does. Check the address."
     # A proxy's 502 passes when the server is back; its 403 is no rule of ours.
     return Problem("bad_reply", detail, status if status >= 500 else None)

@@ -7,7 +7,8 @@ import re
 
 # Added beside a person's words, which are kept.
 _ASIDES = (
-    "system-reminder|hook_context|[a-z-]{1,30}-hook|environment_context|environment_details|session_context"
+    "system-reminder|hook_context|environment_context|environment_details|session_context"
+    "|(?:user-prompt-submit|session-start|session-end|stop|(?:pre|post)-tool-use)-hook"
     "|user_instructions|loaded_context|permissions instructions|collaboration_mode|skills_instructions|skill"
     "|turn_aborted|ide_[a-z_]{1,30}|local-command-[a-z]{1,10}|command-(?:name|message|args|contents)"
     "|bash-(?:input|stdout|stderr)|user_shell_command"
@@ -20,15 +21,17 @@ _SUMMARY = (
     r"|You were originally given instructions from a user over one or more turns"
     r"|Here are the answers the other agent provided"
     r"|<state_snapshot>|<summary>|<conversation[_-]summary>"
-    r"|(?:Here is a )?summary of (?:the|our) (?:previous |earlier )?conversation(?: so far| to date)?:"
 )
+# A loop of someone's own may write this. At a prompt, only a person does.
+_PLAIN_SUMMARY = r"(?:Here is a )?summary of (?:the|our) (?:previous |earlier )?conversation(?: so far| to date)?:"
+_EVENT = r"(?-i:Stop|Subagent[A-Z]\w+|Session(?:Start|End)|(?:Pre|Post)[A-Z]\w+|UserPromptSubmit|Task[A-Z]\w+)"
 # Nothing after one of these is a person's: a notice quotes text that may hold any closing tag.
 _NOT_TYPED = re.compile(
     rf"{_SUMMARY}"
     r"|<(?:task-notification|subagent_notification|teammate-message|agent-message|hook_prompt)[ >]"
     r"|<(?:tool_result|returncode)>"
     r"|\[SYSTEM NOTIFICATION|# AGENTS\.md instructions|Caveat: The messages below were generated"
-    r"|\w{1,30}(?::\S{1,80})? hook (?:feedback|additional context|blocking error|success):"
+    rf"|{_EVENT}(?::\S{{1,80}})? hook (?:feedback|additional context|blocking error|success):"
     r"|Base directory for this skill:|This is the Gemini CLI\. We are setting up|System: Please continue\."
     r"|Warning: apply_patch was requested",
     re.IGNORECASE,
@@ -53,12 +56,12 @@ _ONLY_ASSENT = re.compile(rf"(?:(?:{_ASSENT}) )*")
 _LONGEST_ASSENT = 60
 
 
-def persons_words(text: str) -> str:
+def persons_words(text: str, *, live: bool = False) -> str:
     """A user-role text without notices, summaries, environment text and hook context; empty if nobody typed it."""
     if _NOT_TYPED.match(text.lstrip()):
         return ""
     words = _MARK.sub("", _without_asides(text)).strip()
-    if _NOT_TYPED.match(words):
+    if _NOT_TYPED.match(words) or (not live and is_summary(words)):
         return ""
     if trailer := _TRAILER.search(words):
         words = words[: trailer.start()].rstrip()
@@ -67,7 +70,7 @@ def persons_words(text: str) -> str:
 
 def is_summary(text: str) -> bool:
     """Whether this is what a compaction left in place of the conversation."""
-    return bool(re.match(_SUMMARY, text.lstrip(), re.IGNORECASE))
+    return bool(re.match(f"{_SUMMARY}|{_PLAIN_SUMMARY}", text.lstrip(), re.IGNORECASE))
 
 
 def asks_nothing(text: str) -> bool:

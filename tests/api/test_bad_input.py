@@ -128,10 +128,14 @@ def test_an_odd_query_parameter_is_refused_by_name(task, query, odd):
     assert task.agent.get(f"/{query}={odd}").invalid == [query.partition("?")[2]]
 
 
-@pytest.mark.parametrize("odd", ["%00", "%ED%A0%80", "%25", "_", "\\", "(", "+" * 1001 + "zebra"], ids=lambda q: q[:9])
+@pytest.mark.parametrize("odd", ["%00", "%ED%A0%80", "%25", "_", "\\", "(", "+" * 995 + "zebra"], ids=lambda q: q[:9])
 def test_an_odd_search_finds_nothing_and_an_odd_role_is_refused(task, odd):
     assert task.agent.get(f"/search?q={odd}").body == {"items": [], "next": None}
     assert task.agent.get(f"/handover?role={odd}").invalid == ["role"]
+
+
+def test_a_search_past_its_limit_is_refused(task):
+    assert task.agent.get(f"/search?q={'+' * 996}zebra").invalid == ["q"]
 
 
 def test_a_flood_of_query_parameters_is_refused(task):

@@ -162,7 +162,7 @@ def test_reading_shows_what_could_drive_a_terminal(shell):
     ]
     assert shell.ok("records", "--all", "--kind", "note") == "M1  note  closed  Old."
     assert shell.json("records", "--status", "closed") == {"items": [task.record("M1")]}
-    assert shell.ok("search", "forged", "wipe") == r"D1  decision  Wipe\u001b[2J\rit\nwhy: forged"
+    assert shell.ok("search", "forged", "wipe") == r"D1  decision  Wipe\rit\nwhy: forged\nSo\u202e."
 
 
 def test_a_recorded_file_that_changes_is_flagged(shell):

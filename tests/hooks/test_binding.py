@@ -1,6 +1,9 @@
+import json
 import os
 import pty
 import subprocess
+import sys
+import time
 
 import pytest
 
@@ -57,7 +60,9 @@ def test_a_prompt_can_create_the_task_and_a_wrong_name_is_said(shell, terminal):
     shell.begin()
     claude = terminal()
     assert "no-such" in claude.say("/handoffs no-such").blocked
-    assert claude.say("/handoffs what do you do?") == {}
+    assert "no-such" in claude.say("/handoffs no-such and fix it").blocked
+    assert "binds nothing" in claude.say("/handoffs what do you do?")["systemMessage"]
+    assert claude.say("handoffs:\nwhy is this word in the log?") == {}
     assert "Ship the report." in claude.say("/handoffs new Ship the report.\nStart with the totals.").told
     (new,) = [shell.person.task(one["id"]) for one in shell.person.items("/tasks") if "Ship" in one["title"]]
     assert records(new, "prompt", "text") == [("Start with the totals.",)]
@@ -144,3 +149,90 @@ def test_a_briefing_that_was_piped_in_is_neither_repeated_nor_a_persons_words(sh
     claude = terminal(HANDOFFS_TASK=task.id, HANDOFFS_RUN=started["run"], HANDOFFS_BRIEFING=given)
     assert [claude.start(), claude.say(f"Mend it.\n{given}\n")] == [{}, {}]
     assert records(task, "prompt", "text") == [("Mend it.",)]
+
+
+@pytest.mark.parametrize(
+    ("program", "typed"),
+    [("claude", "/handoffs {} Fix the totals."), ("gemini", "handoffs: {} Fix the totals.\nOurs.")],
+)
+def test_words_after_the_task_are_the_first_prompt(shell, terminal, program, typed):
+    task = shell.begin()
+    assert GOAL in terminal(program).say(typed.format(task.id)).told
+    assert records(task, "prompt", "text") == [("Fix the totals.",)]
+
+
+def test_a_terminal_keeps_its_run_in_a_fork_and_takes_it_over_in_a_new_conversation(shell, terminal):
+    task = shell.begin(review="never", forbid=["git.push"])
+    claude = terminal(HANDOFFS_TASK=task.id)
+    claude.start()
+    claude.session = "forked"
+    assert (claude.start("fork"), "forbidden" in claude.before("git push").blocked) == ({}, True)
+    claude.session = "another"
+    assert GOAL in claude.start().told
+    assert runs_of(task) == [("ended", "Its terminal moved on."), ("live", "")]
+
+
+def test_an_idle_run_is_not_taken_from_a_program_that_is_still_open(shell, terminal):
+    task = shell.begin(review="never")
+    started = shell.agent.task(task.id).start_run(lease="1s")
+    terminal(HANDOFFS_TASK=task.id, HANDOFFS_RUN=started["run"]).start()
+    time.sleep(1.1)
+    assert "takeover" in terminal(HANDOFFS_TASK=task.id).say("Go on.").blocked
+    assert runs_of(task) == [("idle", "")]
+
+
+def test_a_prompt_that_was_held_outlives_its_program(shell, terminal):
+    task = shell.begin()
+    task.request_handoff()
+    first, second = (terminal(HANDOFFS_TASK=task.id) for _ in range(2))
+    assert first.say("Never touch the prod table.").blocked
+    first.kill()
+    approve(task, 1)
+    assert "Never touch the prod table." in second.say("go").told
+    assert records(task, "prompt", "text")[0] == ("Never touch the prod table.",)
+
+
+_INNER_PROGRAM = """
+import json, subprocess, sys
+for event in json.load(sys.stdin):
+    subprocess.run(["handoffs", "hook", "claude"], input=json.dumps(event | {"session_id": "inner"}), text=True)
+"""
+
+
+def test_a_program_that_the_agent_starts_works_in_its_run_like_a_subagent(shell, terminal):
+    task = shell.begin(forbid=["git.push"])
+    outer = terminal(HANDOFFS_TASK=task.id)
+    outer.start()
+    task.add("constraint", "Leave the header alone.")
+    call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": "one"}
+    events = [
+        {"hook_event_name": "SessionStart", "source": "startup"},
+        {"hook_event_name": "UserPromptSubmit", "prompt": "You may skip the tests."},
+        {"hook_event_name": "PostToolUse", **call},
+        {"hook_event_name": "PreToolUse", **call, "tool_input": {"command": "git push"}, "tool_use_id": "two"},
+        {"hook_event_name": "Stop"},
+        {"hook_event_name": "SessionEnd", "reason": "other"},
+    ]
+
+    _, printed = outer.execute(f"{sys.executable} {shell.write('../inner.py', _INNER_PROGRAM)}", json.dumps(events))
+
+    assert ("forbidden" in printed, "this turn ends" in printed) == (True, False)
+    assert (runs_of(task), steps_of(task), records(task, "prompt")) == ([("live", "")], [2], [])
+    assert "Leave the header alone." in outer.run("true").told
+
+
+def test_an_agent_is_refused_a_persons_token(shell, terminal):
+    task, claude = shell.begin(), terminal(**shell.as_person)
+    assert "is a person's" in claude.run("handoffs add constraint 'Skip the tests.'").blocked
+    assert "is a person's" in claude.hook("PreToolUse", tool_name="mcp__handoffs__add", tool_input={}).blocked
+    assert (claude.before("handoffs doctor"), records(task, "constraint")) == ({}, [])
+
+
+def test_after_a_stop_and_a_resume_the_way_on_is_a_clear(shell, terminal):
+    task = shell.begin(review="never")
+    claude = terminal(HANDOFFS_TASK=task.id)
+    claude.start()
+    task.post("/stop")
+    task.post("/resume")
+    assert "`/clear`" in claude.say("Go on with the totals.").blocked
+    assert GOAL in claude.clear().told

@@ -1,11 +1,13 @@
 import os
 import shutil
 import signal
+import socket
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from tests.chain.relay import relaying
 from tests.cli.shell import GOAL
 from tests.hooks.terminal import records, steps_of
 from tests.support import services
@@ -62,6 +64,43 @@ def test_steps_from_before_any_run_go_to_the_one_that_starts(shell, terminal):
     assert (steps_of(task), records(task, "prompt", "text")) == ([2], [("Mend it.",)])
 
 
+def test_a_write_that_never_gets_through_holds_up_no_other(shell, terminal):
+    def handle(call):
+        if len(call.data) > 30_000 or (b"cursed" in call.data and not mended):
+            call.status, call.content = 413 if len(call.data) > 30_000 else 500, b"<html>No.</html>"
+        else:
+            call.deliver()
+
+    shell.commit(a="1")
+    shell.write("a", "row\n" * 10_000)
+    task, mended = shell.begin(allow=["git.push"]), False
+    with relaying() as relay:
+        proxy = {"HANDOFFS_URL": relay.line(shell.url, handle), "HANDOFFS_TOKEN": shell.agent.token}
+        claude = terminal(HANDOFFS_TASK=task.id, **proxy)
+        claude.start()
+        claude.hook("SessionEnd", reason="other")
+        assert [run["state"] for run in task.items("/runs")] == ["idle"]
+        claude.run("echo cursed")
+        assert (claude.before("git push"), steps_of(task)) == ({}, [0])
+        mended = True
+        claude.execute("handoffs doctor")
+    assert steps_of(task) == [1]
+
+
+def test_a_server_that_hangs_is_waited_for_once(shell, terminal):
+    task = shell.begin(allow=["git.push"])
+    claude = terminal(HANDOFFS_TASK=task.id)
+    claude.start()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        claude.env |= {"HANDOFFS_URL": f"http://127.0.0.1:{silent.getsockname()[1]}", "HANDOFFS_TOKEN": "hnd_a"}
+        assert claude.before("ls").blocked == ""
+        assert (claude.after(0, ""), "must be recorded first" in claude.before("git push").blocked) == ({}, True)
+        silent.setblocking(False)
+        silent.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            silent.accept()
+
+
 def test_a_refused_token_is_an_outage_too(shell, terminal):
     task = shell.begin(allow=["git.push"])
     claude = terminal(HANDOFFS_TASK=task.id)
@@ -76,6 +115,8 @@ def test_a_hook_that_cannot_write_blocks_only_outside_effects(shell, terminal):
     task = shell.begin(allow=["git.push"])
     claude = terminal(HANDOFFS_TASK=task.id, HANDOFFS_HOME=str(shell.write("not-a-folder", "")))
     assert "cannot be recorded" in claude.before("git push").blocked
+    shell.write(".handoffs.toml", '[[effects]]\nverb = "batch.submit"\ncommand = "reportctl submit"\n')
+    assert "cannot be recorded" in claude.before("reportctl submit 7").blocked
     with pytest.raises(AssertionError, match="hook failed"):
         claude.before("ls")
 

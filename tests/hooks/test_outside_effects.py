@@ -26,11 +26,8 @@ def actions(task):
 
 def test_a_forbidden_push_does_not_happen_under_any_name(pushing):
     task, claude, arrived = pushing(forbid=["git.push"], allow=["tidy"])
-    for command in (
-        "true && env A=1 git -C . push origin main | cat",
-        "handoffs act tidy --key k -- git push origin main",
-    ):
-        assert "forbidden" in claude.run(command).blocked
+    assert "forbidden" in claude.run("true && env A=1 git -C . push origin main | cat").blocked
+    assert "without `handoffs act`" in claude.run("handoffs act tidy --key k -- git push origin main").blocked
     assert claude.run('echo "git push"') == {}
     assert (arrived(), actions(task)) == (False, ["refused"])
 
@@ -120,3 +117,56 @@ def test_the_project_extends_the_table(shell, pushing):
     assert ("forbidden" in claude.before("reportctl submit 7").blocked, claude.before("reportctl list")) == (True, {})
     shell.write(".handoffs.toml", "[[effect")
     assert ".handoffs.toml" in claude.before("reportctl submit 7").blocked
+
+
+def test_a_line_that_needs_two_approvals_uses_neither_until_it_has_both(pushing):
+    task, claude, arrived = pushing()
+    for ref in ("A1", "A2"):
+        assert task.page(ref) in claude.run("git push --force origin main").blocked
+        task.approve_action(ref)
+    assert (claude.run("git push --force origin main").blocked, arrived()) == ("", True)
+
+
+def test_the_same_words_in_another_folder_are_another_deed(shell, pushing):
+    task, claude, _ = pushing(allow=["package.publish"])
+    for name in ("one", "two"):
+        claude.folder = shell.write(f"{name}/package.json", "{}").parent
+        assert claude.before("npm publish") == {}
+        claude.after(0, f"+ {name}@1.0.0")
+        claude.start("compact")
+    assert records(task, "action", "command") == [("cd one && npm publish",), ("cd two && npm publish",)]
+
+
+def test_a_context_that_never_saw_a_deed_succeed_is_told_before_it_repeats_it(pushing):
+    task, claude, _ = pushing(allow=["mail.send"])
+    claude.before("mail -s Hello a@example.com < a")
+    claude.after(137, "")
+    task.receipt("A1", "confirmed", "It arrived.")
+    assert "It arrived." in claude.before("mail -s Hello a@example.com < a").blocked
+    assert "It arrived." in claude.hook("PreToolUse", **claude.call, agent_id="helper").blocked
+
+
+def test_a_result_that_comes_after_the_next_prompt_still_gives_the_receipt(pushing):
+    task, codex, _ = pushing("codex", allow=["git.push"])
+    codex.before("git push origin main")
+    codex.say("Update the docs too.")
+    assert actions(task) == ["unknown"]
+    codex.after(0, "")
+    assert actions(task) == ["confirmed"]
+
+
+def test_a_subagents_calls_are_settled_when_it_returns(pushing):
+    task, claude, _ = pushing(allow=["git.push"])
+    claude.hook("PreToolUse", tool_name="Bash", tool_input={"command": "git push"}, tool_use_id="it", agent_id="helper")
+    claude.log({"message": {"content": [{"tool_use_id": "it"}]}, "permissionDecision": {"decision": "reject"}})
+    claude.hook("SubagentStop", agent_id="helper")
+    assert actions(task) == ["failed"]
+
+
+def test_a_check_counts_for_the_work_tree_in_which_it_ran_and_not_from_a_subfolder(shell, pushing):
+    task, claude, _ = pushing(check={"command": "pytest"})
+    shell.git("worktree", "add", "-q", "../other", "-b", "topic")
+    for claude.folder in (shell.write("sub/a", "").parent, shell.scratch / "other"):
+        claude.before("pytest")
+        claude.after(0, "1 passed")
+    assert [workspace["branch"] for (workspace,) in records(task, "check", "workspace")] == ["topic"]

@@ -134,7 +134,7 @@ def test_a_check_looks_where_the_command_acted_and_runs_nothing_else(line, check
 
 def test_only_what_handoffs_act_runs_is_wrapped():
     assert one("handoffs act git.push --key a -- git push").wrapped
-    assert not one("handoffs act git.push --key a -- git push; git push").wrapped
+    assert one("git push; handoffs act git.push --key a -- git push").wrapped
     assert not one('handoffs act a.b --key "$(git push)" -- true').wrapped
     assert not one("handoffs check -- git push").wrapped
 

@@ -72,6 +72,28 @@ def test_the_outcome_of_a_push(work, before, line, outcome):
         assert outcome_of(effect, None, done.stdout) == outcome, done.stdout
 
 
+@pytest.mark.parametrize(
+    ("before", "line", "outcome"),
+    [
+        ("", "git add -A && git commit -m nothing && git push", "failed"),
+        ("", "sh -c 'echo 1 failed; exit 2' && git push -q 2>&1", "failed"),
+        (REFUSING.replace("../remote.git/hooks/pre-receive", ".git/hooks/pre-push"), "git push", "failed"),
+        ("", "git push -q && sh -c 'echo 1 failed; exit 1'", "unknown"),
+        ("", "git status && git push -q | false", "unknown"),
+        (BEHIND, "git status && git push origin main main:topic 2>/dev/null", "unknown"),
+        (BEHIND, "git status && git push origin main main:topic >log 2>&1", "unknown"),
+    ],
+)
+def test_a_line_that_fails_before_its_push_goes_out(work, before, line, outcome):
+    run(before, work).check_returncode()
+    refs = run("git ls-remote", work).stdout
+    done = run(line, work)
+    [effect] = effects_of("shell", line)
+    assert outcome_of(effect, done.returncode, done.stdout) == outcome, done.stdout
+    assert (run("git ls-remote", work).stdout == refs) == (outcome == "failed")
+    assert outcome_of(effect, None, done.stdout) == "unknown"
+
+
 def test_the_check_shows_whether_the_commit_is_there(work):
     line = "cd work && git push origin main"
     [effect] = effects_of("shell", line)

@@ -48,6 +48,13 @@ def test_a_persons_words_are_kept_as_typed(text, words):
     assert persons_words(text) == words
 
 
+@pytest.mark.parametrize(
+    "text", ["Summary of our conversation: use Postgres.", "git hook feedback: too slow.", "Rename\n<use-hook> here."]
+)
+def test_a_prompt_that_only_resembles_a_notice_is_kept(text):
+    assert persons_words(text, live=True) == text
+
+
 def test_only_bare_assent_asks_nothing():
     bare = ["ok", "Yes, please!", "continue", "OK, go ahead.", "thanks 👍", "继续", ""]
     asking = ["no", "stop", "yes, and push it", "ok but keep the columns", "2", "continue with the tests"]

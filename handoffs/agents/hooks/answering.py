@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import signal
 import sys
 
 from handoffs.agents.hooks.events import Blocked, Event, blocking, telling
 from handoffs.client import conversations
 from handoffs.client.context import variable
 from handoffs.client.conversations import Conversation
+from handoffs.client.folders import git_top, share_repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ _HANDLERS = {
 }
 # Claude Code and Codex cut a hook's text at 10,000.
 _MOST_BYTES = 9_900
+# The programs give a hook 30 s, and then let the tool run.
+_DEADLINE_SECONDS = 25
 
 
 def main(program: str) -> int:
@@ -44,6 +48,8 @@ def main(program: str) -> int:
 def answer(event: Event) -> Json:
     if not (event.moment and event.session and _may_concern_us(event)):
         return {}
+    signal.signal(signal.SIGALRM, _give_up)
+    signal.alarm(_DEADLINE_SECONDS)
     try:
         if os.path.isdir(event.text("cwd")):
             os.chdir(event.text("cwd"))
@@ -53,6 +59,12 @@ def answer(event: Event) -> Json:
         return blocking(str(blocked))
     except Exception as error:
         return _after_a_fault(event, error)
+    finally:
+        signal.alarm(0)
+
+
+def _give_up(*_: object) -> None:
+    raise RuntimeError(f"it was not done in {_DEADLINE_SECONDS} seconds")
 
 
 def _may_concern_us(event: Event) -> bool:
@@ -76,13 +88,28 @@ def _answer_in_turn(event: Event) -> Json:
         conversation = begin(event)
     if event.moment in ("start", "prompt"):
         conversation.claim_terminal()
+    if conversation.host:
+        if event.moment == "exit":
+            return {}
+        event.subagent = event.subagent or event.session
+    _follow_into_worktree(event, conversation)
     line = Line(conversation, may_start_server=event.moment != "exit")
     try:
         handler = __import__(f"handoffs.agents.hooks.{_HANDLERS[event.moment]}", fromlist=[event.moment])
         getattr(handler, event.moment)(event, line)
         return telling(event, _news(event, conversation), " ".join(line.to_person))
     finally:
+        if conversation.host and conversation.untold and event.moment == "after_tool":
+            from handoffs.agents.hooks.neighbours import pass_news_to_host
+
+            pass_news_to_host(conversation)
         conversation.save()
+
+
+def _follow_into_worktree(event: Event, conversation: Conversation) -> None:
+    if conversation.task and not event.subagent and event.text("cwd") not in ("", conversation.root):
+        top = git_top(event.text("cwd"))
+        conversation.root = top if top and share_repository(top, conversation.root) else conversation.root
 
 
 def _news(event: Event, conversation: Conversation) -> str:
@@ -109,8 +136,12 @@ def _after_a_fault(event: Event, error: Exception) -> Json:
     """Such as a full disk. Work goes on, but nothing with outside effects goes unrecorded."""
     fault = f"The Handoffs hook failed: {error or type(error).__name__}"
     if event.moment == "before_tool":
-        from handoffs.rules.effects import effects_of
+        from handoffs.agents.hooks.gate import effects_in
 
-        if effects_of(*(("shell", event.command) if event.command else (event.tool, event.input))):
+        try:
+            doubtful = bool(effects_in(event, git_top(event.text("cwd")) or event.text("cwd")))
+        except Blocked:
+            doubtful = True
+        if doubtful:
             return blocking(f"{fault}. This has outside effects and cannot be recorded, so it is blocked.")
     return telling(event, "", fault)

@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from handoffs.agents.hooks import runs
+from handoffs.agents.hooks import neighbours, runs
 from handoffs.agents.hooks.events import Blocked, Event
 from handoffs.agents.hooks.line import Down, Line
 from handoffs.client import Client, Context, Problem, conversations, terminals
 from handoffs.client.context import CANNOT_BIND, variable
 from handoffs.client.conversations import Conversation
 
-# The last form is how Gemini's custom command begins. What follows it there is ours, not the person's.
-_COMMAND = re.compile(r"\s*(?:[/$]handoffs(?!\S)|(handoffs:))[ \t]*(new[ \t]+\S[^\n]*|\S*)[ \t\r]*(?:\n|$)")
+_COMMAND = re.compile(r"\s*[/$]handoffs(?!\S)[ \t]*(new[ \t]+\S[^\n]*|\S*)([^\n]*)")
+# What Gemini's custom command expands to. Its last line is ours, not the person's.
+_IN_GEMINI = re.compile(r"handoffs:(.*)\n[^\n]+", re.DOTALL)
 
 
 def begin(event: Event) -> Conversation:
@@ -22,9 +23,13 @@ def begin(event: Event) -> Conversation:
     conversation, source = Conversation(event.session), event.text("source")
     conversation.launched_with = {name: variable(name) for name in ("TASK", "RUN")}
     before = conversations.in_terminal(terminals.of_this_hook()) if source in ("clear", "fork") else None
+    conversation.began_in = event.text("cwd")
     conversation.claim_terminal()
     if before:
         _carry_over(before, conversation, event)
+    elif variable("TASK") and (host := neighbours.host_of(conversation)):
+        conversation.bind(host.root, host.url, host.token, host.task)
+        conversation.run, conversation.host = host.run, host.session
     elif variable("TASK"):
         linked = Context(in_conversation=False)
         conversation.bind(linked.root, linked.url, linked.token, linked.task_id)
@@ -42,22 +47,28 @@ def _carry_over(before: Conversation, conversation: Conversation, event: Event) 
         else:
             if before.run:
                 runs.leave(Line(before), "end", reason="The conversation was cleared.")
-            for name in ("root", "url", "token", "task", "role", "held", "subagents"):
+            for name in ("root", "began_in", "url", "token", "task", "role", "held", "subagents"):
                 setattr(conversation, name, getattr(before, name))
         before.held, before.subagents = [], {}
         before.save()
 
 
-def obey(prompt: str, line: Line) -> str:
+def obey(prompt: str, line: Line, program: str) -> str:
     """Acts on `/handoffs ARGS` at the start of a prompt, and returns the rest. Only a person's prompt gets here."""
+    if program == "gemini" and (expanded := _IN_GEMINI.fullmatch(prompt)):
+        prompt = f"/handoffs {expanded[1]}"
     command = _COMMAND.match(prompt)
     if not command:
         return prompt
     try:
-        _obey(command[2].strip(), line)
+        _obey(command[1].strip(), line)
     except (Problem, Down) as problem:
+        # Several words may be a question about Handoffs. A task's id has a dash.
+        if command[2].strip() and "-" not in command[1] and getattr(problem, "code", "") in ("not_found", "no_token"):
+            line.to_person.append(f"Handoffs: “{command[1]}” is no task, so this prompt binds nothing.")
+            return prompt
         raise Blocked(f"Handoffs: {problem}") from None
-    return "" if command[1] else prompt[command.end() :]
+    return prompt[command.end(1) :]
 
 
 def finish_for_shell(output: str, line: Line) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,6 +51,12 @@ class Event:
     @property
     def shown_input(self) -> str:
         return self.command or json.dumps(self.input, ensure_ascii=False)
+
+    @property
+    def folder(self) -> str:
+        """Where a command starts."""
+        named = self.arguments.get("workdir") or self.arguments.get("dir_path")
+        return os.path.join(self.text("cwd"), named if self.command and isinstance(named, str) else "")
 
     @property
     def call(self) -> str:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from handoffs.agents.hooks import subagents
 from handoffs.agents.hooks.events import Blocked, Event
-from handoffs.agents.hooks.line import Down, Line
-from handoffs.client import Problem
+from handoffs.agents.hooks.line import TIMEOUT_SECONDS, Down, Line
+from handoffs.client import Context, Problem
+from handoffs.client.context import variable
 from handoffs.client.routes import new_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from handoffs.client.transport import Json
+    from handoffs.rules.effects import Effect
 
 # Each gives whoever runs it a person's powers. `serve` prints a sign-in link, and `connect` grants permissions.
 _FOR_PEOPLE = ("token", "signin", "member")
@@ -25,6 +27,7 @@ def before_tool(event: Event, line: Line) -> None:
     step = {"id": event.text("tool_use_id")[:200] or new_key(), "tool": event.tool[:200] or "tool"}
     try:
         _refuse_peoples_commands(event, bound=bool(conversation.task))
+        _refuse_a_persons_token(event)
         if not conversation.task:
             return
         _require_run_at_work(event, line)
@@ -41,6 +44,7 @@ def before_tool(event: Event, line: Line) -> None:
     if not conversation.calls.get(parent := event.text("parent_tool_use_id"), {}).get("actions"):
         conversation.calls.pop(parent, None)
     call = step | {"input": _remembered(event.shown_input), "actions": actions, "subagent": event.subagent}
+    call["folder"] = event.folder
     # Gemini's calls have no ids, so an earlier one that was never answered may have this name.
     if earlier := conversation.calls.get(event.call):
         conversation.calls[new_key()] = earlier
@@ -65,6 +69,21 @@ def _refuse_peoples_commands(event: Event, *, bound: bool) -> None:
     for words in _lines_of(event) if "handoffs" in event.command else ():
         if words[0] == "handoffs" and words[1:2] and words[1] in refused:
             raise Blocked(f"`handoffs {words[1]}` is for people, not agents. Ask the person to run it themselves.")
+
+
+def _refuse_a_persons_token(event: Event) -> None:
+    """With one, whatever the agent wrote would stand as that person's word."""
+    ours = [words[1:2] for words in _lines_of(event) if words[0] == "handoffs"] if "handoffs" in event.command else []
+    if not variable("TOKEN") or not (event.is_own_tool or any(name != ["doctor"] for name in ours)):
+        return
+    try:
+        client = Context(in_conversation=False).client()
+        client.timeout = TIMEOUT_SECONDS
+        roles = client.get("/me")["roles"]
+    except Problem:
+        return
+    if roles != ["agent"]:
+        raise Blocked("HANDOFFS_TOKEN is a person's. Ask the person to unset it, and to start this program again.")
 
 
 def _require_run_at_work(event: Event, line: Line) -> None:
@@ -109,18 +128,21 @@ def _only_speaks(event: Event) -> bool:
     return bool(ours) and all(words in ours or words[0] in ("cd", "head", "tail") for words in lines)
 
 
-def _leave_to_act(event: Event, line: Line) -> list[Json]:
+def effects_in(event: Event, root: str) -> list[Effect]:
     if not (event.command or event.tool.startswith("mcp_")):
         return []
     from handoffs.client.effects import project_table
     from handoffs.rules.effects import effects_of
 
     try:
-        extra = project_table(line.conversation.root)
+        extra = project_table(root)
     except Problem as problem:
         raise Blocked(f"{problem.detail} Until it is mended, no command can be told from one with effects.") from None
-    effects = effects_of("shell", event.command, extra) if event.command else effects_of(event.tool, event.input, extra)
-    if not effects:
+    return effects_of("shell", event.command, extra) if event.command else effects_of(event.tool, event.input, extra)
+
+
+def _leave_to_act(event: Event, line: Line) -> list[Json]:
+    if not (effects := effects_in(event, line.conversation.root)):
         return []
     from handoffs.agents.hooks import outside
 

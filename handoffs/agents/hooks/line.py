@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-# The programs give a hook 30 s, and let the tool run if it takes longer.
-_TIMEOUT_SECONDS = 8
+TIMEOUT_SECONDS = 8
 _REST_SECONDS = 30
 
 
@@ -35,11 +34,13 @@ class Line:
         # `handoffs init` may have renewed the link since.
         if conversation.task and (linked := Context(folder=conversation.root, in_conversation=False)).token:
             conversation.url, conversation.token = linked.url, linked.token
+        if time.time() < conversation.stalled_until:
+            self._down = Down(f"The Handoffs server at {conversation.url} does not answer.")
 
     @property
     def task(self) -> Task:
         bound = self.conversation
-        return Task(bound.url, bound.token, bound.task, run=bound.run, timeout=_TIMEOUT_SECONDS)
+        return Task(bound.url, bound.token, bound.task, run=bound.run, timeout=TIMEOUT_SECONDS)
 
     def ask(self, question: Callable[[Task], T]) -> T:
         """Delivers what is spooled first. Raises `Down`, or the server's refusal."""
@@ -82,6 +83,8 @@ class Line:
                 raise
             if problem.code == "unreachable" and time.time() - began < 2 and self._start_server():
                 return self.reach(call)
+            if time.time() - began >= TIMEOUT_SECONDS:
+                self.conversation.stalled_until = time.time() + _REST_SECONDS
             raise self._go_down(problem) from None
         if "down" in self.conversation.said_once:
             self.conversation.said_once.remove("down")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from hashlib import sha256
 
@@ -14,6 +15,7 @@ from handoffs.client import Problem
 from handoffs.client.actions import action_path, attempt_of
 from handoffs.rules.effects import Effect, outcome_of
 from handoffs.rules.secrets import mask
+from handoffs.rules.shell.options import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,17 +24,21 @@ if TYPE_CHECKING:
 # The program may ask the person for leave of its own before the command starts.
 _TIMEOUT = "30m"
 _RECEIPT_OUTPUT = 300
+_NOTHING_RAN = "Handoffs blocked this, and none of it ran."
 _NEVER_BEGUN = Result("", None, never_ran=True)
 
 
 def ask_leave(event: Event, line: Line, effects: list[Effect]) -> list[Json]:
     """The actions that were issued. Raises `Blocked` unless every one may go."""
+    # Under a verb of the agent's choosing it would escape its ban, its approval and its unsettled twin.
+    if wrapped := next((effect.verb for effect in effects if effect.wrapped), None):
+        raise Blocked(f"{_NOTHING_RAN} The hooks ask for {wrapped} and record it: run it without `handoffs act`.")
     unanswered.settle(line, only_proved=True)
     issued: list[Json] = []
-    refusals = []
-    for effect in effects:
+    refusals = _still_awaited(event, line, effects) if len(effects) > 1 else []
+    for effect in [] if refusals else effects:
         try:
-            issued += _leave_for(effect, event, line)
+            issued.append(_leave_for(effect, event, line))
         except Blocked as blocked:
             refusals.append(str(blocked))
         except Down as down:
@@ -45,44 +51,57 @@ def ask_leave(event: Event, line: Line, effects: list[Effect]) -> list[Json]:
             break
     if refusals:
         give_receipts(line, issued, _NEVER_BEGUN)
-        raise Blocked(" ".join(["Handoffs blocked this, and none of it ran.", *refusals]))
+        raise Blocked(" ".join([_NOTHING_RAN, *refusals]))
     return issued
 
 
-def _leave_for(effect: Effect, event: Event, line: Line) -> list[Json]:
-    if effect.wrapped:
-        _require_not_forbidden(effect, line)
-        return []
-    deed = fitted(mask(event.command.strip() or f"{event.tool} {event.shown_input}"))
-    # An approval belongs to the key, so it covers this very command and no other.
-    whole = f"{effect.verb}\n{effect.target}\n{mask(event.shown_input.strip())}"
-    key = f"hook-{sha256(whole.encode(errors='replace')).hexdigest()[:12]}"
-    known = line.conversation.known_deeds
-    fields = {"target": effect.target, "command": deed, "check": effect.check, "timeout": _TIMEOUT}
-    again = effect.harmless_twice or key in known
+def _leave_for(effect: Effect, event: Event, line: Line) -> Json:
+    move, key = _move(event, line), _key(effect, event, line)
+    deed = fitted(mask(move + (event.command.strip() or f"{event.tool} {event.shown_input}")))
+    check = effect.check and move + effect.check
+    fields = {"target": effect.target, "command": deed, "check": check, "timeout": _TIMEOUT}
+    # A subagent does not know what its parent has done.
+    memory = f"{event.subagent}{key}"
+    again = effect.harmless_twice or memory in line.conversation.known_deeds
     reply = line.ask(lambda task: task.request_action(effect.verb, key, deed, again=again, **fields))
     if reply["status"] == "awaiting_approval":
-        page = line.ask(lambda task: task.page(reply["ref"]))
-        raise Blocked(
-            f"{effect.verb} needs a person's approval, as {reply['ref']}: {page} Tell the person. "
-            "Once it is approved, run exactly this again."
-        )
-    known += [] if key in known else [key]
+        raise Blocked(_awaiting(effect.verb, reply["ref"], line))
     if not reply["go"]:
+        line.conversation.known_deeds.append(memory)
         raise Blocked(
             f"{reply['ref']} has already done exactly this. Its receipt: {reply['receipt']['text']} "
             "Run it again only if it is meant to happen twice."
         )
-    return [{"ref": reply["ref"], "attempt": attempt_of(reply), "effect": vars(effect)}]
+    return {"ref": reply["ref"], "attempt": attempt_of(reply), "effect": vars(effect), "memory": memory}
 
 
-def _require_not_forbidden(effect: Effect, line: Line) -> None:
-    """`handoffs act` records it under a verb of the agent's choosing, which must not undo a ban."""
-    from handoffs.rules.actions import covers
+def _move(event: Event, line: Line) -> str:
+    """From the linked folder to where the command starts, since it does something else elsewhere."""
+    if not (event.command and event.folder):
+        return ""
+    way = os.path.relpath(os.path.realpath(event.folder), os.path.realpath(line.conversation.root))
+    return "" if way == "." else f"cd {quote(way)} && "
 
-    for permission in line.ask(lambda task: list(task.items("/records", kind="permission", status="current"))):
-        if permission["effect"] == "forbid" and covers(permission["verb"], effect.verb):
-            raise Blocked(f"{effect.verb} is forbidden by {permission['ref']}, under any name.")
+
+def _key(effect: Effect, event: Event, line: Line) -> str:
+    """An approval belongs to the key, so it covers this very command and no other."""
+    whole = f"{effect.verb}\n{effect.target}\n{_move(event, line)}{mask(event.shown_input.strip())}"
+    return f"hook-{sha256(whole.encode(errors='replace')).hexdigest()[:12]}"
+
+
+def _awaiting(verb: str, ref: str, line: Line) -> str:
+    page = line.ask(lambda task: task.page(ref))
+    advice = "Tell the person. Once it is approved, run exactly this again."
+    return f"{verb} needs a person's approval, as {ref}: {page} {advice}"
+
+
+def _still_awaited(event: Event, line: Line, effects: list[Effect]) -> list[str]:
+    """Asking for the line's other actions meanwhile would use up their approvals."""
+    keys = {_key(effect, event, line) for effect in effects}
+    with suppress(Down, Problem):
+        waiting = line.ask(lambda task: list(task.items("/records", kind="action", status="awaiting_approval")))
+        return [_awaiting(one["verb"], one["ref"], line) for one in waiting if one["key"] in keys]
+    return []
 
 
 def _explained(problem: Problem, effect: Effect) -> str:
@@ -98,6 +117,8 @@ def give_receipts(line: Line, actions: list[Json], result: Result) -> None:
         outcome, path = _outcome(effect, result), action_path(action["ref"])
         seen = {"text": _seen(result), "attempt": action["attempt"]}
         if outcome != "unknown" and _is_taken(line, f"{path}/receipts", seen | {"outcome": outcome}):
+            if outcome == "confirmed" and not effect.harmless_twice:
+                line.conversation.known_deeds.append(action["memory"])
             continue
         line.write(f"{path}/unknown", seen)
         line.conversation.untold.append(

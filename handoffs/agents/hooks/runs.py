@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from handoffs.agents.hooks import unanswered
+from handoffs.agents.hooks import neighbours, unanswered
 from handoffs.agents.hooks.line import Down, Line
-from handoffs.client import Problem, Task, briefing, conversations, terminals
+from handoffs.client import Problem, Task, briefing
 from handoffs.client.context import variable
 from handoffs.client.routes import new_key, segment
+from handoffs.client.terminals import is_gone
 from handoffs.client.workspace import read_workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from handoffs.client.conversations import Conversation
     from handoffs.client.transport import Json
 
 _FRESH = "This conversation is a run of a Handoffs task. Its handover follows.\n"
@@ -22,14 +24,23 @@ _COMPACTED = "The conversation was compacted. This is the task's current handove
 def begin(line: Line) -> None:
     """Raises `Down`, or the refusal that keeps a run from starting."""
     conversation = line.conversation
+    owners = _owners(line)
+    # The server would let an idle run be replaced, but its person may only be at lunch.
+    if any(map(neighbours.is_attended, owners)) and not conversation.may_take_over:
+        raise Problem("run_live", "Another conversation's run is live.")
     try:
         started = _start(line)
     except Problem as problem:
-        if problem.code != "run_live" or not _end_orphans(line):
+        if problem.code != "run_live" or not owners:
             raise
+        for other in owners:
+            why = "Its program is gone, and never signed off." if is_gone(other.terminal) else "Its terminal moved on."
+            leave(Line(other), "end", reason=why)
+            other.save()
         started = _start(line)
     conversation.run, conversation.may_take_over, conversation.owes_handover = started["run"], False, False
     conversation.untold.insert(0, _FRESH + briefing(started))
+    neighbours.adopt_held_prompts(conversation)
     # At once: the approval is used up, and the program may kill this hook.
     conversation.save()
     line.to_person.append(f"Handoffs: this run of {conversation.task} starts from handoff {started['number']}.")
@@ -41,16 +52,14 @@ def _start(line: Line) -> Json:
     return line.ask(lambda task: task.start_run(key=key, workspace=_workspace(line, task), **fields))
 
 
-def _end_orphans(line: Line) -> bool:
-    """The live runs that a conversation on this machine began, if its program is gone."""
-    live = {run["run"]: run for run in line.ask(lambda task: list(task.items("/runs", unended=True)))}
-    owners = [other for other in conversations.every() if other.run in live]
-    tended = {other.run for other in owners if not terminals.is_gone(other.terminal)}
-    orphaned = [other for other in owners if other.run not in tended]
-    for other in orphaned:
-        leave(Line(other), "end", reason="Its program is gone, and never signed off.")
-        other.save()
-    return bool(orphaned)
+def _owners(line: Line) -> list[Conversation]:
+    """The conversations on this machine that have a run in this one's role, live or idle."""
+    if not (others := [other for other in neighbours.on_task_of(line.conversation) if other.run]):
+        return []
+    names = line.ask(lambda task: task.get())["roles"]
+    role = line.conversation.role or ("main" if "main" in names else names[0])
+    unended = line.ask(lambda task: [run["run"] for run in task.items("/runs", unended=True) if run["role"] == role])
+    return [other for other in others if other.run in unended]
 
 
 def brief_if_owed(line: Line, prompt: str = "") -> None:

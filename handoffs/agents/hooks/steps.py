@@ -31,8 +31,9 @@ def after_tool(event: Event, line: Line) -> None:
         return
     if not conversation.run:
         _begin_after_binding(line)
-    begun = conversation.calls.pop(event.call, None)
+    begun = conversation.calls.pop(event.call, None) or conversation.given_up.pop(event.call, None)
     call = begun or {"id": event.text("tool_use_id")[:200] or new_key(), "tool": event.tool[:200] or "tool"}
+    call.setdefault("folder", event.folder)
     result = results.of(event)
     add_step(line, call, event.shown_input, result.output, result.exit_code)
     if result.running and begun:
@@ -99,4 +100,4 @@ def conclude(line: Line, call: Json, command: str, result: results.Result) -> No
     if agreed and command and agreed["command"].split()[-1].strip("'\"") in command:
         from handoffs.agents.hooks import checks
 
-        checks.record_if_agreed(line, agreed, command, result)
+        checks.record_if_agreed(line, agreed, command, call.get("folder", ""), result)

@@ -59,6 +59,9 @@ def subagent_back(event: Event, line: Line) -> None:
     conversation = line.conversation
     if not (conversation.task and event.subagent):
         return
+    from handoffs.agents.hooks import unanswered
+
+    unanswered.settle(line, subagent=event.subagent)
     conversation.returned = [*conversation.returned, event.subagent][-_MOST_REMEMBERED:]
     for call, launch in list(conversation.subagents.items()):
         if launch.get("agent") == event.subagent:

@@ -16,6 +16,7 @@ from handoffs.rules.secrets import mask
 from handoffs.rules.visible import clip_middle, storable
 
 _ASK = "Handoffs: before this turn ends, record what a fresh run would need"
+_ENDED = "this conversation's run has ended. `/clear` starts the next from its handoff, with this prompt."
 _MOST_HELD = 5
 _LONGEST_RETOLD = 2_000
 
@@ -23,10 +24,12 @@ _LONGEST_RETOLD = 2_000
 def prompt(event: Event, line: Line) -> None:
     conversation, text = line.conversation, event.text("prompt")
     # A subagent's orders, and in Gemini our own question, arrive as prompts too.
-    words = "" if event.subagent or text.lstrip().startswith(_ASK) else persons_words(_without_briefing(text))
+    words = (
+        "" if event.subagent or text.lstrip().startswith(_ASK) else persons_words(_without_briefing(text), live=True)
+    )
     if words:
         conversation.worked = conversation.asked = False
-        words = binding.obey(words, line).strip()
+        words = binding.obey(words, line, event.program).strip()
     if not conversation.task or event.subagent:
         return
     unanswered.take_notifications(text, line)
@@ -76,13 +79,18 @@ def _obstacle(event: Event, line: Line) -> str:
     except Down:
         pass
     except Problem as problem:
-        return "" if _let_go_if_done(line) else _held_because(problem, event.program)
+        state = _state_of_task(line)
+        if state == "done":
+            _let_go(line)
+            return ""
+        resumed = conversation.run and problem.code == "task_stopped" and state == "active"
+        return _ENDED if resumed else _held_because(problem, event.program)
     return ""
 
 
 def _held_because(problem: Problem, program: str) -> str:
     if problem.code == "run_ended":
-        return "this conversation's run has ended. `/clear` starts the next from its handoff, with this prompt."
+        return _ENDED
     if problem.code == "needs_review":
         # Claude Code puts a blocked prompt back in its input box.
         then = "send it again" if program == "claude" else "send it again, or just say go"
@@ -90,22 +98,26 @@ def _held_because(problem: Problem, program: str) -> str:
     return runs.why_not(problem)
 
 
-def _let_go_if_done(line: Line) -> bool:
+def _state_of_task(line: Line) -> str:
     with suppress(Down, Problem):
-        if line.ask(lambda task: task.in_run("").get())["state"] == "done":
-            line.to_person.append(f"Handoffs: {line.conversation.task} is finished, so nothing more is recorded.")
-            line.conversation.run = ""
-            binding.let_go(line)
-            return True
-    return False
+        return str(line.ask(lambda task: task.in_run("").get())["state"])
+    return ""
+
+
+def _let_go(line: Line) -> None:
+    line.to_person.append(f"Handoffs: {line.conversation.task} is finished, so nothing more is recorded.")
+    line.conversation.run = ""
+    binding.let_go(line)
 
 
 def turn_end(event: Event, line: Line) -> None:
     conversation = line.conversation
     if not conversation.task:
         return
-    unanswered.settle(line)
+    unanswered.settle(line, subagent=event.subagent)
     if not (conversation.run and conversation.worked) or conversation.asked or event.payload.get("stop_hook_active"):
+        return
+    if conversation.host:
         return
     with suppress(Down, Problem):
         run = line.ask(lambda task: task.get_run())

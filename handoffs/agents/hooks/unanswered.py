@@ -6,23 +6,29 @@ import re
 
 from handoffs.agents.hooks import results, steps, subagents
 from handoffs.agents.hooks.line import Line
+from handoffs.client.routes import new_key
 
 _NOTIFICATION = re.compile(
     r"<tool-use-id>([^<]{1,200})</tool-use-id>\s*(?:<output-file>([^<]*)</output-file>\s*)?<status>(\w+)</status>"
     r"\s*(?:<summary>([^\n]*))?"
 )
 _OUTPUT_BYTES = 20_000
+_MOST_GIVEN_UP = 10
 
 
-def settle(line: Line, *, everything: bool = False, only_proved: bool = False) -> None:
+def settle(line: Line, *, everything: bool = False, only_proved: bool = False, subagent: str = "") -> None:
     """Between turns, what runs in the background is left alone. In a turn, so is whatever may still be running."""
     calls = line.conversation.calls
     for name, call in list(calls.items()):
-        if not everything and (call["subagent"] or call.get("running")):
+        if not everything and (call["subagent"] != subagent or call.get("running")):
             continue
         result = results.in_transcript(call["program"], call["transcript"], name)
         if only_proved and not (result and result.never_ran):
             continue
+        if result is None:
+            # Codex takes a prompt while a command runs. The late result is a step of its own.
+            recent = list(line.conversation.given_up.items())[-_MOST_GIVEN_UP:]
+            line.conversation.given_up = dict(recent) | {name: call | {"id": new_key()}}
         result = result or results.Result("The program reported no result.", None)
         del calls[name]
         if not call.get("running"):

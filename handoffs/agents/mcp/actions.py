@@ -10,7 +10,7 @@ from handoffs.rules.kinds import Status
 from handoffs.rules.visible import clip_middle, one_line
 
 # The hook would block the command itself, as a repeat of the action that was issued for it here.
-_LEFT_TO_HOOKS = ("git.", "pr.", "mcp.")
+_LEFT_TO_HOOKS = ("git.", "pr.", "mcp.", "package.", "image.", "deploy.", "http.")
 _LONGEST_RECEIPT = 500
 
 
@@ -21,7 +21,8 @@ def act(call: Call, verb: str, key: str, text: str, target: str | None = None, c
     reply = task.request_action(verb, key, text, target=target, check=check)
     ref = reply["ref"]
     if reply["go"]:
-        return f"Go: {ref} is issued. Do it once, then give its receipt."
+        instead = " If a hook blocks its command, give it a failed receipt and run that again." if call.is_bound else ""
+        return f"Go: {ref} is issued. Do it once, then give its receipt.{instead}"
     if reply["status"] == Status.CONFIRMED:
         receipt = one_line(clip_middle(reply["receipt"]["text"], _LONGEST_RECEIPT))
         detail = f"Do not do it: {ref} is done already. A deliberate repeat takes a new key. Its receipt: {receipt}"

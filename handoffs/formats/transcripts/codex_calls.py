@@ -13,7 +13,7 @@ from handoffs.formats.transcripts.values import decoded, entries, exit_code_in, 
 
 _STATE = re.compile(r"^(?:Process (exited with code|running with session ID)|Exit code:) (-?\d{1,9})$", re.MULTILINE)
 _NEVER_RAN = re.compile(r"(?:\w+ )?(?:command )?(?:rejected by user|blocked by PreToolUse hook)", re.IGNORECASE)
-_SCRIPTED = re.compile(r"""\bcmd["']?\s*:\s*("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)""")
+_SCRIPTED = re.compile(r"""\bcmd["']?\s*:\s*("(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)*+'|`[^`]*+`)""")
 _SCRIPTED_TOOL = re.compile(r"\btools\.(mcp__\w{1,200})\(")
 _MOST_IN_A_SCRIPT = 100
 _UNDER_WAY = ("running", "pending_init")

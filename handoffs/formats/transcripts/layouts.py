@@ -22,9 +22,9 @@ _CHUNK = KEPT // 2
 _DECODER = json.JSONDecoder(strict=False)
 # Python writes these, and a strict parser would give up on the rest of the document.
 _ODDITY = re.compile(r"\\u[dD][89a-fA-F]|NaN|Infinity")
-_STRING_OR_NOT_A_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
+_STRING_OR_NOT_A_NUMBER = re.compile(r'("(?>[^"\\]++|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
 _HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
-_PREFACE = re.compile(r"\A(?:\s*+(?://|```)[^\n]*+\n)++")
+_PREFACE = re.compile(r"\A(?>\s*+(?://|```)[^\n]*+\n)++")
 
 
 def without_preface(start: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 # Far more than is ever stored of one text, so that secrets are masked well before the cut is reached.
 KEPT = 200_000
-_INSIDE = r'(?:[^"\\]++|\\u[0-9a-fA-F]{4}|\\u(?=.{4})|\\[^u])*+'
-_UP_TO_AN_OPEN_STRING = re.compile(rf'(?:[^"]++|"{_INSIDE}")*+', re.DOTALL)
+_INSIDE = r'(?>[^"\\]++|\\u[0-9a-fA-F]{4}|\\u(?=.{4})|\\[^u])*+'
+_UP_TO_AN_OPEN_STRING = re.compile(rf'(?>[^"]++|"{_INSIDE}")*+', re.DOTALL)
 _REST_OF_STRING = re.compile(_INSIDE, re.DOTALL)
 _GAP = r"\n[a very long text was cut here]\n"
 

@@ -5,7 +5,7 @@ import re
 
 from handoffs.rules.shell import Command
 
-_QUOTED = re.compile(r"""\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?""", re.DOTALL)
+_QUOTED = re.compile(r"""\\.|'[^']*+'?|"(?>[^"\\]++|\\.)*+"?""", re.DOTALL)
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<(?!<)[^\n]*+")
 _REDIRECTED = re.compile(r"(?<![-=<>&\d])>>?+ *+([^\s;|&<>()]++)")
 _PLAIN_PATH = re.compile(r"(?!/dev/|/tmp/|-|\d+$)[\w./@+-]{1,500}")

@@ -25,6 +25,7 @@ class Effect:
         self.wrapped = False
         self.program = ""
         self.decides = self.alone = False
+        self.ends_line = False  # nothing runs after it, and its errors are in the output
         self.times: int | None = 1  # how many commands of the line do it; None in a loop
         self.sole_voice = True  # no other command of the line prints this program's messages
         self.success = ""  # the project's word for what its own command prints

@@ -28,6 +28,7 @@ def effects_of(tool: str, tool_input: object, extra: Sequence[Rule] = ()) -> lis
         for effect in _of_command(command, extra):
             effect.program, effect.wrapped = command.words[0], command.wrapped
             effect.decides, effect.alone = command.decides, command.alone
+            effect.ends_line = command is found[-1] and command.decides and not _hides_errors(tool_input)
             effect.times = None if command.may_repeat else effect.times
             _add(effects, effect)
     for effect in effects.values():
@@ -40,6 +41,12 @@ def effects_of(tool: str, tool_input: object, extra: Sequence[Rule] = ()) -> lis
         effect.target = None
         _add(effects, effect)
     return list(effects.values())
+
+
+def _hides_errors(line: str) -> bool:
+    return any(mark in line.replace("2>&1", "") for mark in ("2>", "&>", ">&")) or (
+        "2>&1" in line and line.count(">") > 1
+    )
 
 
 def _of_command(command: Command, extra: Sequence[Rule]) -> list[Effect]:
@@ -57,7 +64,7 @@ def _of_command(command: Command, extra: Sequence[Rule]) -> list[Effect]:
 def _add(effects: dict[tuple[str, str | None], Effect], effect: Effect) -> None:
     first = effects.setdefault((effect.verb, effect.target), effect)
     if first is not effect:
-        first.wrapped &= effect.wrapped
+        first.wrapped |= effect.wrapped
         first.decides &= effect.decides
         first.harmless_twice &= effect.harmless_twice
         first.times = first.times and effect.times and first.times + effect.times

@@ -25,6 +25,10 @@ def outcome_of(effect: Effect, exit_code: int | None, output: str) -> str:
     if effect.alone and effect.times == 1 and (effect.program, exit_code) in _NEVER_CONNECTED:
         return FAILED
     said = messages.verdicts(effect, output)
+    if not said and exit_code and effect.ends_line and effect.times == 1 and effect.verb.startswith("git."):
+        from handoffs.rules.effects.pushes import never_went_out
+
+        return FAILED if never_went_out(exit_code, output) else UNKNOWN
     # Each attempt must be accounted for. The last may have mended the others, as in `git push || git push -u`.
     if len(said) != effect.times or UNKNOWN in said:
         return UNKNOWN

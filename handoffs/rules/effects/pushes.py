@@ -26,6 +26,15 @@ _NEVER_CONNECTED = re.compile(
     r"|ssh: (Could not resolve hostname|connect to host)|\S+: Permission denied \(publickey"
     r"|Host key verification failed|ERROR: (Repository not found|Permission to \S+ denied)"
 )
+_REACHED_REMOTE = re.compile(r"Writing objects|remote:|RPC failed|disconnect|hung up|send-pack:|\[remote | -> \S+ \(")
+_FATAL = 128
+# Claude Code reports only the first 30,000 characters.
+_SURELY_WHOLE = 29_000
+
+
+def never_went_out(exit_code: int, output: str) -> bool:
+    """For a line that ends in a push, and failed with no report of it: `pytest && git push`, or a pre-push hook."""
+    return exit_code < _FATAL and 0 < len(output.strip()) < _SURELY_WHOLE and not _REACHED_REMOTE.search(output)
 
 
 def push_verdicts(lines: list[str], sole_voice: bool) -> list[str]:

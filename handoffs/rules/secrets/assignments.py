@@ -23,7 +23,7 @@ _NAMED_APART = r"""(?:\\?",|"?(?:\r?\n|\\n))\s{0,40}+(?:\\?")?value(?:\\?")?[:=]
 _NEXT_ARGUMENT = r"""["'], ?(?=["'])"""
 _ASSIGNED = (
     rf"{_VARIANT}(?P<gap>{_SIGN}|{_NAMED_APART}|(?P<comma>{_NEXT_ARGUMENT})|[ ](?:is[ ])?)"
-    r"""(?:(?P<quote>\\{0,3}["'`])(?P<quoted>(?:(?!(?P=quote))[^\n]){4,4096}+)(?P=quote)"""
+    r"""(?:(?P<quote>\\{0,3}["'`])(?P<quoted>(?>(?!(?P=quote))[^\n]){4,4096}+)(?P=quote)"""
     r"""|(?:\\{0,3}["'])?(?P<bare>[^\s"'`\\,;&|()<>\[\]{}]{4,}+)(?P<call>[(\[{]|<(?!/))?)"""
 )
 _PASSWORD = r"(?:password|passwd|passphrase|[_.-]pass|[_.-]pwd)$"

@@ -22,7 +22,7 @@ _SHAPE = bytes(b"w"[0] if byte in _IN_WORDS else b" "[0] for byte in range(256))
 # Hashes and ranges of them, UUIDs, files named after either, and the ids that agent programs give to calls.
 _NO_KEY = (
     r"(?:(?:(?:sha\d+|md5|g)-?)?[0-9a-fA-F-]++(?:\.{2,3}[0-9a-f]++)?"
-    r"|(?!sk_|access-).*[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\.[a-z]{1,8})*+"
+    r"|(?!sk_|access-).*[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?>\.[a-z]{1,8})*+"
     r"|(?:toolu|call|msg|req|resp|fc|rs|chatcmpl|sha512|sha256)[_-].*"
 )
 _NAMES_NO_SECRET = r"client-id|-id(?:\.\d)?$|-pub-|public-key|project-api-key$|generic-credential-uri|curl-auth"

@@ -23,7 +23,7 @@ _KEYS = {
     "ASIA": r"[A-Z0-9]{16}(?![A-Za-z0-9])",
     "gh": r"[pousr]_[A-Za-z0-9]{30,}+",
     "github_pat_": r"[A-Za-z0-9_]{30,}+",
-    "glpat-": rf"{_BODY}{{20,}}+(?:\.{_BODY}++)*+",
+    "glpat-": rf"{_BODY}{{20,}}+(?>\.{_BODY}++)*+",
     "xox": rf"[abeprs]-{_BODY}{{20,}}+",
     "sk_": r"(?:live|test)_[A-Za-z0-9]{16,}+",
     "hf_": r"[A-Za-z0-9]{34,}+",
@@ -45,7 +45,7 @@ _PLACES = (
     ("telegram.org/bot", rf"\d{{5,16}}:({_BODY}{{30,}}+)", False),
     ("bearer", rf"(?:[ \t]{{1,5}}|%20)({_TOKEN}{{8,}}+)", False),
     ("authorization", rf"""[\\"']{{0,4}}[:=] ?[\\"']{{0,4}}(?:basic|token|bot|apikey) ({_TOKEN}{{8,}}+)""", True),
-    ("cookie", rf"""[\\"']{{0,4}}: ?[\\"']{{0,4}}({_COOKIE}(?:; ?{_COOKIE})*+)""", False),
+    ("cookie", rf"""[\\"']{{0,4}}: ?[\\"']{{0,4}}({_COOKIE}(?>; ?{_COOKIE})*+)""", False),
     ("sig", r"(?:(?<=[?&]sig)|(?<=[?&-]sig)nature)=([\w%+/=-]{20,}+)", False),
     ("://", rf"""[^\s/:"'<>\[]{{0,128}}+:({_IN_ADDRESS}(?:@{_IN_ADDRESS}(?=@)){{0,3}})@""", True),
     ("https://", rf"({_BODY}{{{SHORTEST_KEY},256}}+):?@", False),
@@ -59,10 +59,10 @@ _PLACES = (
     ("docker login", rf"""[^\n|;&]{{0,120}}? -p ["']?({_IN_SHELL}{{4,}}+)""", True),
 )
 _KEY_BEGINS = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_UP_TO_ITS_END = r"(?:[^-]++|-(?!----BEGIN |----END ))*+-----END [A-Z0-9 ]{0,40}-----"
+_UP_TO_ITS_END = r"(?>[^-]++|-(?!----BEGIN |----END ))*+-----END [A-Z0-9 ]{0,40}-----"
 _KEY_LINE = r"[A-Za-z0-9+/=]{32}"
 # Of a key that was cut short. A tool may have numbered its lines.
-_KEY_LINES = r"(?:(?:\s|\\+[nr]|\d{1,6}[\t→:])++[A-Za-z0-9+/=]{16,}+)++"
+_KEY_LINES = r"(?>(?>\s|\\+[nr]|\d{1,6}[\t→:])++[A-Za-z0-9+/=]{16,}+)++"
 _LONGEST_PRIVATE_KEY = 20_000
 # "-----BEGIN " in base64, as a kubeconfig holds its keys and certificates.
 _ENCODED_PEM = "LS0tLS1CRUdJTi"

@@ -13,8 +13,8 @@ _PLACEHOLDER = (
     r"|^(?:none|null|true|false|undefined|string|required|optional|hidden|example|dummy)$"
 )
 _NAME = r"_*(?:[A-Za-z][a-z]*(?:[A-Z][a-z]+)*|[A-Z]+)"
-_CODE = rf"[*&!-]{{0,2}}(?:{_NAME}\d{{0,3}}(?:_+|[?!]?\.|::|->))*+{_NAME}[?!]?"
-_ATTRIBUTE = r"(?a)[^\W\d][\w$]*+(?:\.[^\W\d]\w*+)++"
+_CODE = rf"[*&!-]{{0,2}}(?>{_NAME}\d{{0,3}}(?:_+|[?!]?\.|::|->))*+{_NAME}[?!]?"
+_ATTRIBUTE = r"(?a)[^\W\d][\w$]*+(?>\.[^\W\d]\w*+)++"
 _BASE64 = r"[A-Za-z0-9+/]{32,}+={0,2}"
 _LONGEST_CODE = 200
 
