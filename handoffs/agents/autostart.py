@@ -1,17 +1,18 @@
-"""Starts this machine's embedded server in the background."""
+"""Starts this machine's embedded server in the background, and stops it."""
 
 from __future__ import annotations
 
 import os
+import signal
 import subprocess
 import sys
 import time
 from urllib.parse import urlsplit
 
-from handoffs.client import transport
+from handoffs.client import terminals, transport
 from handoffs.client.context import variable
 from handoffs.client.errors import Problem
-from handoffs.client.home import DEFAULT_URL, EMBEDDED_FILE, data_folder, local_address
+from handoffs.client.home import DEFAULT_URL, EMBEDDED_FILE, PROCESS_FILE, data_folder, local_address
 
 LOG_FILE = "serve.log"
 _PATIENCE_SECONDS = 20
@@ -42,6 +43,26 @@ def start_embedded() -> bool:
             return False
         time.sleep(0.1)
     return False
+
+
+def stop() -> bool:
+    """False if none was running."""
+    try:
+        with open(os.path.join(data_folder(), PROCESS_FILE), encoding="utf-8") as file:
+            name = file.read()
+        if not name or terminals.is_gone(name):
+            return False
+        os.kill(int(name.partition("-")[0]), signal.SIGTERM)
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+    except (OSError, ValueError) as error:
+        raise Problem("cannot_stop", f"The server cannot be stopped: {error}.") from None
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not terminals.is_gone(name):
+        if time.monotonic() > deadline:
+            raise Problem("cannot_stop", f"The server, process {name.partition('-')[0]}, has not stopped yet.")
+        time.sleep(0.05)
+    return True
 
 
 def _launch(url: str) -> subprocess.Popen[bytes]:

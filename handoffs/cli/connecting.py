@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from collections.abc import Iterator
 from handoffs.agents import autostart
 from handoffs.agents.connect import changes, launcher
 from handoffs.agents.connect.programs import PROGRAMS, Program
-from handoffs.cli import everyday, exits, output, server
+from handoffs.cli import everyday, exits, output
 from handoffs.cli.parsing import CommandLine
 from handoffs.client import Context, Problem
 from handoffs.client.context import variable, working_folder
@@ -77,6 +76,7 @@ def _make_ready(program: Program, executable: str, report: dict[str, object], ar
     following = [
         f"Start `{program.name}` in {report['folder']}, {program.before_use}",
         f"Type `{program.trigger} new GOAL` or `{program.trigger} TASK`. Until then nothing is recorded.",
+        "To review in the browser, sign in with the link that `handoffs signin` prints on the server.",
         "If nothing happens, `handoffs doctor` says why.",
     ]
     report |= {"allowed": granted, "notes": notes, "next": following, "problem": failure.document if failure else None}
@@ -95,8 +95,7 @@ def _start_server() -> list[str]:
         return []
     if not autostart.start_embedded():
         raise Problem("no_server", "No server runs here. Start one with `handoffs serve`, then connect again.")
-    signin = f"`handoffs signin {shlex.quote(server.owner_name() or 'NAME')}` prints a link to its pages"
-    return [f"The server now runs in the background, at {local_address()}. {signin}."]
+    return [f"The server now runs in the background, at {local_address()}, until `handoffs serve --stop`."]
 
 
 def _answers(url: str) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 from handoffs.cli import offering, output
 from handoffs.cli.linking import make_current
 from handoffs.cli.parsing import CommandLine, task_id
-from handoffs.client import Context, Problem
+from handoffs.client import Context, Problem, conversations
 from handoffs.client.context import working_folder
 from handoffs.client.effects import project_table
 from handoffs.client.folders import git_top
@@ -43,6 +43,8 @@ def import_file(line: CommandLine) -> None:
     with tempfile.TemporaryFile() as scratch:
         steps = Steps(scratch)
         read = _read(path, None if args.dry_run else steps)
+        if isinstance(read, Transcript) and not (args.dry_run or args.into):
+            _require_not_recorded(read)
         advice = [] if args.dry_run else offering.get_ready(Context(args.into))
         saved = {} if args.dry_run else _send(read, os.path.basename(path), args.into, steps)
     if args.json:
@@ -65,6 +67,13 @@ def _read(path: str, steps: Steps | None) -> Note | Transcript:
         raise Problem("unreadable_file", f"{error.filename or path} cannot be read: {error.strerror}.") from None
     except UnreadableFile as error:
         raise Problem("unreadable_file", f"{path}: {error}") from None
+
+
+def _require_not_recorded(read: Transcript) -> None:
+    bound = conversations.Conversation.load(read.session) if read.session else None
+    if bound and bound.task:
+        detail = f"The hooks have recorded this conversation in {bound.task}: `handoffs status --task {bound.task}`."
+        raise Problem("already_recorded", f"{detail} To add its transcript there too, give `--task {bound.task}`.", 409)
 
 
 @contextmanager

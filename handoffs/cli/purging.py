@@ -13,6 +13,7 @@ from handoffs.rules.secrets.tally import tally
 
 def purge(line: CommandLine) -> int:
     line.epilog = "The secret is read from standard input, or asked for unseen. A terminal is then asked to confirm."
+    line.epilog += " On the server, `handoffs token create --role admin --name YOU` prints a token for HANDOFFS_TOKEN."
     line.add_argument("--dry-run", action="store_true", help="only count where it is")
     line.add_loose("given", "*", help=argparse.SUPPRESS)
     args = line.parse_for_client()

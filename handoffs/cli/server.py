@@ -32,7 +32,13 @@ def serve(line: CommandLine) -> None:
     line.add_argument("--host", default=DEFAULT_HOST, help="the address to listen on (default: %(default)s)")
     line.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s")
     line.add_argument("--demo", action="store_true", help="add a stalled task to review")
+    line.add_argument("--stop", action="store_true", help="stop the server that runs on this data folder")
     args = line.parse()
+    if args.stop:
+        from handoffs.agents import autostart
+
+        output.say("The server has stopped." if autostart.stop() else "No server runs on this data folder.")
+        return
     if not 0 < args.port < 2**16:
         line.error("Give a port from 1 to 65535")
     from handoffs.config import server
@@ -42,12 +48,12 @@ def serve(line: CommandLine) -> None:
 
 
 def signin(line: CommandLine) -> None:
-    line.add_argument("name", metavar="NAME")
+    line.add_argument("name", metavar="NAME", nargs="?", help="default: the server's first user")
     args = line.parse()
     from handoffs.config import commands
 
     with _plain_errors():
-        path = commands.signin_path(args.name)
+        path = commands.signin_path(commands.owner_name() if args.name is None else args.name)
     output.say((os.environ.get("HANDOFFS_URL", "").strip() or local_address() or DEFAULT_URL).rstrip("/") + path)
 
 

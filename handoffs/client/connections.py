@@ -30,10 +30,12 @@ class Loopback:
     """
 
     def __init__(self, port: int, timeout: float) -> None:
-        self._port, self._socket = port, socket.socket()
-        self._socket.settimeout(timeout)
+        self._port, self._timeout = port, timeout
 
     def connect(self) -> None:
+        # Here, since a sandbox may refuse even this.
+        self._socket = socket.socket()
+        self._socket.settimeout(self._timeout)
         self._socket.connect((b"127.0.0.1", self._port))
 
     def exchange(self, method: str, path: str, headers: dict[str, str], body: bytes | None) -> Response:
@@ -54,7 +56,8 @@ class Loopback:
         return Response(int(status[1]), received, content)
 
     def close(self) -> None:
-        self._socket.close()
+        if hasattr(self, "_socket"):
+            self._socket.close()
 
 
 class Anywhere:

@@ -7,6 +7,8 @@ import sys
 ADDRESS_FILE = "server-url"
 # There too while that server is one that needs no services, which a hook may start again.
 EMBEDDED_FILE = "server-embedded"
+# There too: that server's process, by id and start time.
+PROCESS_FILE = "server-process"
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 DEFAULT_URL = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 

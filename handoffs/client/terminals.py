@@ -27,6 +27,11 @@ def ancestors() -> Iterator[tuple[str, str]]:
         yield name, program
 
 
+def own_name() -> str:
+    found = _process(os.getpid())
+    return found[0] if found else ""
+
+
 def is_gone(name: str) -> bool:
     """False for a terminal that could not be named."""
     found = _process(int(name.partition("-")[0])) if name else None

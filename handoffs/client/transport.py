@@ -76,5 +76,7 @@ def _unreachable(url: str, error: Exception, in_doubt: bool) -> Problem:
     cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
     doubt = " The change may have been saved: look before you repeat it." if in_doubt else ""
     advice = "Start it with `handoffs serve`, or set HANDOFFS_URL."
+    if isinstance(error, PermissionError):
+        advice = "This shell seems to be in a sandbox. Use the MCP tools, or ask to run this command outside it."
     detail = f"The server at {url} does not answer ({cause}). {advice}{doubt}"
     return Problem("unreachable", detail, None, in_doubt=in_doubt)

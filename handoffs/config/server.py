@@ -22,7 +22,8 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 from granian.server.common import AbstractServer
 
-from handoffs.client.home import ADDRESS_FILE, EMBEDDED_FILE
+from handoffs.client import terminals
+from handoffs.client.home import ADDRESS_FILE, EMBEDDED_FILE, PROCESS_FILE
 from handoffs.config.environment import WEB_THREADS
 from handoffs.config.startup import StartupError, disconnect, load_django, prepare
 
@@ -64,6 +65,7 @@ def serve(host: str, port: int, *, demo: bool = False) -> None:
 
 def _leave_address(url: str) -> None:
     (settings.HANDOFFS_HOME / ADDRESS_FILE).write_text(url)
+    (settings.HANDOFFS_HOME / PROCESS_FILE).write_text(terminals.own_name())
     mark = settings.HANDOFFS_HOME / EMBEDDED_FILE
     if os.environ.get("HANDOFFS_DATABASE_URL") or settings.HANDOFFS_REDIS_URL:
         mark.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from handoffs.rules.actions import UNDER_WAY, unsettled
 from handoffs.rules.facts import Brief, Fact, applies_to
-from handoffs.rules.kinds import DOUBTFUL, MISSING, Basis, Kind, Relation, Status
+from handoffs.rules.kinds import DOUBTFUL, MISSING, Basis, Kind, Relation, Status, ref_order
 from handoffs.rules.lines import line_of
 
 
@@ -119,12 +119,24 @@ def entries_of(brief: Brief) -> list[Entry]:
     stale = sorted((fact for fact in own if fact.status == Status.STALE), key=lambda f: (f.fields["scope"], f.text))
     surplus = {fact.ref for fact in stale[_MOST_STALE:] if not fact.pinned}
 
+    outdone = _outdone(own) - acted_since
+
     entries = []
-    for fact in ({fact.ref: fact for fact in own} | attempts | cited).values():
+    for fact in ({fact.ref: fact for fact in own if fact.ref not in outdone} | attempts | cited).values():
         section = Section.NOT_FACTS if fact.ref in surplus else _section(fact, has_goal)
         essential = section not in OPTIONAL or fact.ref in cited or fact.ref in acted_since
         entries.append(Entry(fact, section, line_of(fact, brief), essential, _rank(fact, focus)))
     return entries
+
+
+def _outdone(own: Iterable[Fact]) -> set[str]:
+    """Of the settled routine actions with one verb, the next run needs the last, and the last that succeeded."""
+    settled = (Status.CONFIRMED, Status.FAILED)
+    routine = [fact for fact in own if fact.fields.get("routine") and fact.status in settled and not unsettled(fact)]
+    routine.sort(key=lambda fact: (fact.fields["issued_at"], ref_order(fact.ref)))
+    last = {fact.fields["verb"]: fact.ref for fact in routine}
+    last_done = {fact.fields["verb"]: fact.ref for fact in routine if fact.status == Status.CONFIRMED}
+    return {fact.ref for fact in routine if not fact.pinned} - {*last.values(), *last_done.values()}
 
 
 def _section(fact: Fact, has_goal: bool) -> Section:

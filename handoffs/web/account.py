@@ -7,6 +7,8 @@ from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, Se
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.encoding import iri_to_uri
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from handoffs.reads.actors import project_of
@@ -19,11 +21,19 @@ from handoffs.writes.schemas.base import parse
 from handoffs.writes.schemas.tasks import ProjectPatch
 
 _CAME_BY_LINK = "came_by_link"
+# A cookie, so that a sign-in link, fetched in a terminal meanwhile, leads on to the page that was wanted.
+_WANTED, _WANTED_SECONDS = "handoffs_wanted", 900
 
 
 class SignIn(LoginView):
     template_name = "signin.html"
     redirect_authenticated_user = True
+
+    def get(self, request: HttpRequest, *args: str, **kwargs: object) -> HttpResponse:
+        response = super().get(request, *args, **kwargs)
+        if wanted := iri_to_uri(self.get_redirect_url()):
+            response.set_cookie(_WANTED, wanted, _WANTED_SECONDS, httponly=True, samesite="Lax")
+        return response
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         person = form.get_user()
@@ -40,7 +50,11 @@ def by_link(request: HttpRequest, secret: str) -> HttpResponse:
         request.session[_CAME_BY_LINK] = True
     elif not request.user.is_authenticated:
         return render(request, "signin.html", {"form": AuthenticationForm(), "spent_link": True}, status=403)
-    return redirect("inbox")
+    wanted = request.COOKIES.get(_WANTED, "")
+    is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
+    response = redirect(wanted if is_ours else "inbox")
+    response.delete_cookie(_WANTED)
+    return response
 
 
 @login_required

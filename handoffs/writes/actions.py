@@ -117,7 +117,8 @@ def _save(
     **columns: Any,
 ) -> Record:
     if known is None:
-        given = asked.model_dump(exclude={"text", "again"}) | (fields or {})
+        given = asked.model_dump(exclude={"text", "again", "routine"}) | (fields or {})
+        given |= {"routine": True} if asked.routine else {}
         slot = slot_of(Kind.ACTION, asked.key)
         known = rows.new_record(change, Kind.ACTION, asked.text, status, fields=given, slot=slot, **columns)
         rows.insert(change, [known], [])

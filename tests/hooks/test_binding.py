@@ -236,3 +236,26 @@ def test_after_a_stop_and_a_resume_the_way_on_is_a_clear(shell, terminal):
     task.post("/resume")
     assert "`/clear`" in claude.say("Go on with the totals.").blocked
     assert GOAL in claude.clear().told
+
+
+def test_the_task_that_was_last_bound_is_tomorrows_and_the_start_of_an_id_will_do(shell, terminal):
+    older = shell.begin("Mend the import.", review="never")
+    first = terminal()
+    first.say('/handoffs new Ship the report. --check "pytest -q"')
+    new = shell.person.task(shell.link.task)
+    assert (new.get()["title"], new.get()["check"]) == ("Ship the report.", {"command": "pytest -q"})
+
+    offered = first.say("/handoffs no-such").blocked
+    assert (older.id in offered, new.id in offered) == (True, True)
+    assert "Mend the import." in first.say(f"/handoffs {older.id[:-7]}").told
+    assert shell.link.task == older.id
+
+
+def test_a_recorded_conversation_is_not_imported_as_another_task(shell, terminal):
+    task = shell.begin()
+    claude = terminal(HANDOFFS_TASK=task.id)
+    claude.start()
+    message = {"role": "user", "content": "Mend the export."}
+    claude.log({"type": "user", "sessionId": claude.session, "uuid": "1", "parentUuid": None, "message": message})
+    done = shell("import", str(claude.transcript))
+    assert (done.status, task.id in done.err, len(list(shell.person.items("/tasks")))) == (3, True, 1)

@@ -41,6 +41,7 @@ def test_an_allowed_push_goes_each_time_with_its_receipt(shell, pushing, program
     shell.git("commit", "--amend", "-qm", "Other words")
     assert agent.run("git push origin main 2>&1 | tail") == {}
     assert actions(task) == ["confirmed", "confirmed", "failed"]
+    assert [f"\n{ref} " in task.handover()["text"] for ref in ("A1", "A2", "A3")] == [False, True, True]
 
 
 def test_an_approval_covers_that_command_once(pushing):
@@ -85,19 +86,23 @@ def test_a_background_push_is_settled_when_its_end_is_reported(pushing):
     assert actions(task) == ["confirmed"]
 
 
-def test_a_call_that_the_person_turned_down_was_never_begun(pushing):
+@pytest.mark.parametrize("mark", [{"permissionDecision": {"decision": "reject"}}, {"toolDenialBeforeRun": True}])
+def test_a_call_that_the_person_turned_down_was_never_begun(pushing, mark):
     task, claude, _ = pushing(allow=["git.push"])
     claude.before("git push origin main")
     result = {"type": "tool_result", "tool_use_id": claude.call["tool_use_id"]}
-    claude.log({"message": {"content": [result]}, "permissionDecision": {"decision": "reject"}})
+    claude.log({"message": {"content": [result]}} | mark)
     assert claude.before("git push origin HEAD") == {}
     assert actions(task) == ["failed", "issued"]
 
 
-def test_leave_is_given_back_when_another_part_of_the_line_is_refused(pushing):
-    task, claude, arrived = pushing(allow=["git.push"], forbid=["package.publish"])
+def test_no_leave_is_kept_when_another_part_of_the_line_is_refused(pushing):
+    task, claude, arrived = pushing(allow=["git.push", "mail.send"], forbid=["package.publish"])
     assert claude.run("git push origin main && npm publish").blocked
-    assert (arrived(), actions(task)) == (False, ["failed", "refused"])
+    assert actions(task) == ["refused"]
+    claude.before("mail a@example.com < a")
+    assert claude.run("git push origin main && mail b@example.com < a").blocked
+    assert (arrived(), actions(task)) == (False, ["refused", "issued", "failed"])
 
 
 def test_a_run_that_has_forgotten_a_mail_is_told_before_it_sends_another(pushing):

@@ -175,3 +175,16 @@ def test_odd_events_never_fail_the_program(at_work):
         call = {"tool_name": "Bash", "tool_input": given}
         assert [claude.hook("PreToolUse", **call), claude.hook("PostToolUse", tool_response=given, **call)] == [{}, {}]
     assert steps_of(task) == [5]
+
+
+def test_with_no_agreed_check_whole_test_runs_and_changed_files_reach_the_next_run(shell, terminal):
+    shell.commit(export__py="1")
+    task = shell.begin(review="never")
+    claude = terminal(HANDOFFS_TASK=task.id)
+    claude.start()
+    shell.write("export.py", "2")
+    for command, status in (("pytest -q", 1), ("pytest tests/test_a.py", 1), ("pytest | tail", 0), ("pytest", 0)):
+        claude.before(command)
+        claude.after(status, "Some output.")
+    assert records(task, "check", "command", "status") == [("pytest -q", "superseded"), ("pytest", "current")]
+    assert "Uncommitted changes are in: export.py." in claude.clear().told

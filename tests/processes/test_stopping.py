@@ -55,6 +55,13 @@ def test_a_job_that_was_waiting_at_a_kill_gets_done(embedded):
     eventually(lambda: task.handoff_statuses() == ["stale", "pending"])
 
 
+def test_serve_stop_ends_the_server_of_this_data_folder(embedded):
+    embedded.serve()
+
+    assert (embedded.command("serve", "--stop"), listening(embedded.port)) == ("The server has stopped.", False)
+    assert embedded.command("serve", "--stop") == "No server runs on this data folder."
+
+
 def test_no_orphan_serves_when_only_the_parent_is_killed(embedded):
     embedded.serve()
     admin = admin_of(embedded)

@@ -78,6 +78,7 @@ def test_the_outcome_of_a_push(work, before, line, outcome):
         ("", "git add -A && git commit -m nothing && git push", "failed"),
         ("", "sh -c 'echo 1 failed; exit 2' && git push -q 2>&1", "failed"),
         (REFUSING.replace("../remote.git/hooks/pre-receive", ".git/hooks/pre-push"), "git push", "failed"),
+        ("touch .git/index.lock a", "git add -A && git commit -m a && git push", "failed"),
         ("", "git push -q && sh -c 'echo 1 failed; exit 1'", "unknown"),
         ("", "git status && git push -q | false", "unknown"),
         (BEHIND, "git status && git push origin main main:topic 2>/dev/null", "unknown"),

@@ -21,6 +21,14 @@ def test_a_link_works_once(cast, client):
     assert "That link has been used" in words(Client().get(link))
 
 
+def test_a_link_leads_on_to_the_page_that_asked_for_a_sign_in_and_to_no_other_site(task, client):
+    client.get(f"/tasks/{task.id}/", follow=True)
+    assert client.get(people.create_signin_path("rita")).url == f"/tasks/{task.id}/"
+
+    client.cookies["handoffs_wanted"] = "//elsewhere.example/"
+    assert client.get(people.create_signin_path("rita")).url == "/"
+
+
 def test_a_link_lasts_a_day(clock, cast, client):
     link = people.create_signin_path("rita")
     clock.advance(hours=25)

@@ -36,7 +36,11 @@ def ask_leave(event: Event, line: Line, effects: list[Effect]) -> list[Json]:
     unanswered.settle(line, only_proved=True)
     issued: list[Json] = []
     refusals = _still_awaited(event, line, effects) if len(effects) > 1 else []
-    for effect in [] if refusals else effects:
+    # Those that may be refused come first, so that no other is issued only to be given back.
+    sure = _allowed_among(effects, line) if len(effects) > 1 else []
+    for effect in [] if refusals else sorted(effects, key=sure.__contains__):
+        if refusals and effect in sure:
+            break
         try:
             issued.append(_leave_for(effect, event, line))
         except Blocked as blocked:
@@ -59,7 +63,8 @@ def _leave_for(effect: Effect, event: Event, line: Line) -> Json:
     move, key = _move(event, line), _key(effect, event, line)
     deed = fitted(mask(move + (event.command.strip() or f"{event.tool} {event.shown_input}")))
     check = effect.check and move + effect.check
-    fields = {"target": effect.target, "command": deed, "check": check, "timeout": _TIMEOUT}
+    fields: Json = {"target": effect.target, "command": deed, "check": check, "timeout": _TIMEOUT}
+    fields["routine"] = effect.harmless_twice
     # A subagent does not know what its parent has done.
     memory = f"{event.subagent}{key}"
     again = effect.harmless_twice or memory in line.conversation.known_deeds
@@ -101,6 +106,15 @@ def _still_awaited(event: Event, line: Line, effects: list[Effect]) -> list[str]
     with suppress(Down, Problem):
         waiting = line.ask(lambda task: list(task.items("/records", kind="action", status="awaiting_approval")))
         return [_awaiting(one["verb"], one["ref"], line) for one in waiting if one["key"] in keys]
+    return []
+
+
+def _allowed_among(effects: list[Effect], line: Line) -> list[Effect]:
+    from handoffs.rules.actions import covers
+
+    with suppress(Down, Problem):
+        terms = line.ask(lambda task: list(task.items("/records", kind="permission", status="current")))
+        return [one for one in effects if {t["effect"] for t in terms if covers(t["verb"], one.verb)} == {"allow"}]
     return []
 
 

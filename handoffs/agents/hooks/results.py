@@ -108,7 +108,8 @@ def in_transcript(program: str, path: str, call: str) -> Result | None:
         if program == "codex" and isinstance(payload, dict) and re.search(_REJECTED, str(payload.get("output"))[:200]):
             return Result(str(payload["output"]), None, never_ran=True)
         decision = row.get("permissionDecision")
-        if program == "claude" and isinstance(decision, dict) and decision.get("decision") == "reject":
+        rejected = isinstance(decision, dict) and decision.get("decision") == "reject"
+        if program == "claude" and (rejected or row.get("toolDenialBeforeRun") is True):
             return Result(_text_of(row.get("toolUseResult")), None, never_ran=True)
     return None
 

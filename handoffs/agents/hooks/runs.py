@@ -11,12 +11,14 @@ from handoffs.client.context import variable
 from handoffs.client.routes import new_key, segment
 from handoffs.client.terminals import is_gone
 from handoffs.client.workspace import read_workspace
+from handoffs.rules.visible import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from handoffs.client.conversations import Conversation
     from handoffs.client.transport import Json
 
+_MOST_NAMED = 10
 _FRESH = "This conversation is a run of a Handoffs task. Its handover follows.\n"
 _COMPACTED = "The conversation was compacted. This is the task's current handover; it outranks the summary.\n"
 
@@ -40,6 +42,10 @@ def begin(line: Line) -> None:
         started = _start(line)
     conversation.run, conversation.may_take_over, conversation.owes_handover = started["run"], False, False
     conversation.untold.insert(0, _FRESH + briefing(started))
+    if changed := started["workspace"].get("changed"):
+        more = f" and {len(changed) - _MOST_NAMED} more" if len(changed) > _MOST_NAMED else ""
+        named = one_line(", ".join(changed[:_MOST_NAMED]))
+        conversation.untold.insert(1, f"Uncommitted changes are in: {named}{more}.")
     neighbours.adopt_held_prompts(conversation)
     # At once: the approval is used up, and the program may kill this hook.
     conversation.save()
@@ -49,7 +55,8 @@ def begin(line: Line) -> None:
 def _start(line: Line) -> Json:
     conversation, key = line.conversation, new_key()
     fields = {"role": conversation.role or None, "takeover": conversation.may_take_over}
-    return line.ask(lambda task: task.start_run(key=key, workspace=_workspace(line, task), **fields))
+    workspace = line.ask(lambda task: _workspace(line, task))
+    return line.ask(lambda task: task.start_run(key=key, workspace=workspace, **fields)) | {"workspace": workspace}
 
 
 def _owners(line: Line) -> list[Conversation]:
@@ -74,6 +81,9 @@ def brief_if_owed(line: Line, prompt: str = "") -> None:
     except Problem as problem:
         text = f"The handover of the Handoffs task {conversation.task} cannot be given. {problem.detail}"
         line.to_person.append(text)
+    else:
+        if text and not conversation.compacted:
+            line.to_person.append(f"Handoffs: this conversation is a run of {conversation.task}.")
     conversation.owes_handover = False
     conversation.untold[:0] = [text] if text else []
 

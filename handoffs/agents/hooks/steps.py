@@ -24,9 +24,9 @@ _READING = (
 def after_tool(event: Event, line: Line) -> None:
     conversation = line.conversation
     if not conversation.task and "handoffs" in event.command:
-        from handoffs.agents.hooks import binding
+        from handoffs.agents.hooks import slash
 
-        binding.finish_for_shell(results.of(event).output, line)
+        slash.finish_for_shell(results.of(event).output, line)
     if not conversation.task:
         return
     if not conversation.run:
@@ -97,7 +97,7 @@ def conclude(line: Line, call: Json, command: str, result: results.Result) -> No
         from handoffs.rules.secrets import mask
 
         command = mask(command)
-    if agreed and command and agreed["command"].split()[-1].strip("'\"") in command:
+    if command and (not agreed or agreed["command"].split()[-1].strip("'\"") in command):
         from handoffs.agents.hooks import checks
 
-        checks.record_if_agreed(line, agreed, command, call.get("folder", ""), result)
+        checks.record_if_one(line, command, call.get("folder", ""), result)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from handoffs.agents.hooks import binding, compression, runs, unanswered
+from handoffs.agents.hooks import binding, compression, runs, slash, unanswered
 from handoffs.agents.hooks.events import Blocked, Event
 from handoffs.agents.hooks.line import Down, Line
 from handoffs.client import Problem
@@ -29,7 +29,7 @@ def prompt(event: Event, line: Line) -> None:
     )
     if words:
         conversation.worked = conversation.asked = False
-        words = binding.obey(words, line, event.program).strip()
+        words = slash.obey(words, line, event.program).strip()
     if not conversation.task or event.subagent:
         return
     unanswered.take_notifications(text, line)
@@ -136,6 +136,6 @@ def _question(uncovered: list[str]) -> str:
             f"{_ASK}: decisions, findings, open work (`handoffs add KIND TEXT`), and what to try next",
             "(`handoffs add next-check TEXT`).",
             *([f"No record covers the person's prompts {refs}: add `--covers REF`."] if refs else []),
-            "You are asked only once.",
+            "Once a next check is on record, you are not asked again.",
         ]
     )

@@ -28,6 +28,7 @@ class Transcript:
     program: str
     client: str
     conversation: str
+    session: str  # as the program names it, if it does
     items: list[Item]
     actions: list[dict[str, Any]]
     returned: list[str]
@@ -142,6 +143,7 @@ class _Reading:
             dialect.title,
             dialect.client,
             key_of(dialect.name, identity),
+            dialect.conversation,
             items,
             self.deeds.actions(),
             list(self.work.returned),

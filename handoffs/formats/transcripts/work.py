@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from handoffs.formats.transcripts.check_commands import is_check
 from handoffs.formats.transcripts.items import Item
 from handoffs.formats.transcripts.pairing import Exchange
 from handoffs.formats.transcripts.recent import Recent
@@ -10,6 +9,7 @@ from handoffs.formats.transcripts.shell_edits import paths_written
 from handoffs.formats.transcripts.texts import end_of, kept, key_of, start_of
 from handoffs.formats.transcripts.tools import errand_of, paths_edited
 from handoffs.formats.transcripts.values import moment_of
+from handoffs.rules.check_commands import is_check
 from handoffs.rules.shell import Command, commands
 
 _MOST_FILES = 300

@@ -28,13 +28,17 @@ _NEVER_CONNECTED = re.compile(
 )
 _REACHED_REMOTE = re.compile(r"Writing objects|remote:|RPC failed|disconnect|hung up|send-pack:|\[remote | -> \S+ \(")
 _FATAL = 128
+_COULD_NOT_COMMIT = re.compile(
+    r"fatal: (Unable to create '.*index\.lock'|pathspec |unable to auto-detect email|failed to write commit object)"
+)
 # Claude Code reports only the first 30,000 characters.
 _SURELY_WHOLE = 29_000
 
 
 def never_went_out(exit_code: int, output: str) -> bool:
     """For a line that ends in a push, and failed with no report of it: `pytest && git push`, or a pre-push hook."""
-    return exit_code < _FATAL and 0 < len(output.strip()) < _SURELY_WHOLE and not _REACHED_REMOTE.search(output)
+    stopped_here = exit_code < _FATAL or bool(_COULD_NOT_COMMIT.search(output))
+    return stopped_here and 0 < len(output.strip()) < _SURELY_WHOLE and not _REACHED_REMOTE.search(output)
 
 
 def push_verdicts(lines: list[str], sole_voice: bool) -> list[str]:

@@ -25,6 +25,7 @@ class ActionRequest(Input):
     command: Text | None = Field(None, description="What will be run. An approval covers this very command.")
     check: Prose | None = Field(None, description="How to look at the outcome without acting.")
     timeout: When = "10m"
+    routine: bool = Field(False, description="Such as a push: once it is settled, a later one takes its line.")
     again: bool = Field(False, description="A deliberate repeat: a confirmed key gets a new action.")
 
 

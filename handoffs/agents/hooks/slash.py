@@ -1,0 +1,111 @@
+"""`/handoffs ARGS` at the start of a prompt: the one way in which a person moves a conversation."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from handoffs.agents.hooks.binding import let_go
+from handoffs.agents.hooks.events import Blocked
+from handoffs.agents.hooks.line import TIMEOUT_SECONDS, Down, Line
+from handoffs.client import Client, Context, Problem
+from handoffs.client.context import CANNOT_BIND
+from handoffs.client.link import Link
+
+_COMMAND = re.compile(r"\s*[/$]handoffs(?!\S)[ \t]*(new[ \t]+\S[^\n]*|\S*)([^\n]*)")
+# What Gemini's custom command expands to. Its last line is ours, not the person's.
+_IN_GEMINI = re.compile(r"handoffs:(.*)\n[^\n]+", re.DOTALL)
+_MOST_OFFERED = 8
+
+
+def obey(prompt: str, line: Line, program: str) -> str:
+    """Returns the rest of the prompt. Only a person's prompt gets here."""
+    if program == "gemini" and (expanded := _IN_GEMINI.fullmatch(prompt)):
+        prompt = f"/handoffs {expanded[1]}"
+    command = _COMMAND.match(prompt)
+    if not command:
+        return prompt
+    asked = command[1].strip()
+    # Several words may be a question about Handoffs. A task's id has a dash.
+    if command[2].strip() and "-" not in asked and asked not in ("off", "takeover"):
+        line.to_person.append(f"Handoffs: “{asked}” is no task's id, so this prompt binds nothing.")
+        return prompt
+    try:
+        _obey(asked, line)
+        _make_current(line)
+    except (Problem, Down) as problem:
+        raise Blocked(f"Handoffs: {problem}") from None
+    return prompt[command.end(1) :]
+
+
+def finish_for_shell(output: str, line: Line) -> None:
+    """Codex's sandbox keeps `handoffs use` from writing what the hooks read, but a hook runs outside it."""
+    if wanted := re.search(rf"{CANNOT_BIND} ([\w-]+)", output):
+        with suppress(Problem, Down):
+            _obey(wanted[1], line)
+
+
+def _obey(asked: str, line: Line) -> None:
+    conversation = line.conversation
+    if asked == "off":
+        let_go(line)
+        raise Blocked("Handoffs: this conversation is not bound to a task now. Nothing more is held or recorded.")
+    linked = Context(in_conversation=False)
+    if not conversation.task:
+        linked.client()
+        conversation.bind(linked.root, linked.url, linked.token, "")
+    client = Client(conversation.url, conversation.token, timeout=TIMEOUT_SECONDS)
+    if asked.split()[:1] == ["new"]:
+        task = line.reach(lambda: _create(asked[3:], client, conversation.root))
+    else:
+        name = conversation.task or linked.task_id if asked in ("", "takeover") else asked
+        task = line.reach(lambda: _find(name, client))
+    if task != conversation.task or (conversation.run and line.ask(lambda own: own.get_run())["state"] == "ended"):
+        held = conversation.held if task == conversation.task else []
+        let_go(line)
+        conversation.bind(conversation.root, conversation.url, conversation.token, task)
+        conversation.held = held
+    conversation.may_take_over = asked == "takeover" and not conversation.run
+    line.to_person.append(f"This conversation is bound to the Handoffs task {task}.")
+
+
+def _create(words: str, client: Client, root: str) -> str:
+    from handoffs.client.git import repository_of
+
+    goal, *check = (part.strip() for part in re.split(r"(?:^|\s)--check(?:[\s=]|$)", words, maxsplit=1))
+    if not (goal and all(check)):
+        raise Problem("no_goal", "Write `/handoffs new GOAL`, or `/handoffs new GOAL --check COMMAND`.", 422)
+    agreed = {"command": re.sub(r"""^(["'])((?:(?!\1).)*)\1$""", r"\2", check[0])} if check else None
+    return client.create_task(goal, check=agreed, repository=repository_of(root)).id
+
+
+def _find(name: str, client: Client) -> str:
+    """By its id, or by the start of one active task's."""
+    try:
+        if name:
+            return str(client.task(name).get()["id"])
+    except Problem as problem:
+        if problem.code != "not_found":
+            raise
+    active = [str(task["id"]) for task in client.items("/tasks", state="active")]
+    alike = [task for task in active if name and task.startswith(name.lower())]
+    if len(alike) == 1:
+        return alike[0]
+    fault = f"“{name}” names {'several tasks' if alike else 'no task'}." if name else "This folder has no current task."
+    offer = f" Active tasks: {', '.join((alike or active)[-_MOST_OFFERED:])}." if active else ""
+    raise Problem("no_task", f"{fault} Use `/handoffs TASK` or `/handoffs new GOAL`.{offer}", 404)
+
+
+def _make_current(line: Line) -> None:
+    """For tomorrow's `/handoffs`, and the person's own shell, unless a run of that shell's is at work."""
+    own = line.conversation
+    link = Context(folder=own.root, in_conversation=False).link
+    with suppress(Problem):
+        if link.token == own.token and link.task != own.task and not _has_run_at_work(link):
+            link.task, link.run = own.task, ""
+            link.save()
+
+
+def _has_run_at_work(link: Link) -> bool:
+    client = Client(link.url, link.token, timeout=TIMEOUT_SECONDS)
+    return bool(link.run) and any(run["run"] == link.run for run in client.task(link.task).items("/runs", unended=True))
