@@ -24,7 +24,14 @@ TARGET = 1.3
 BASELINE = "import json, http.client"
 CALL = {"tool_name": "Bash", "tool_input": {"command": "cd src && grep -rn 'rows' export/ | head -40"}}
 OUTPUT = {"stdout": "export/reader.py:41:    rows = payload['rows']\n" * 40, "stderr": ""}
-CASES = ("before a tool call", "after a tool call", "in an unbound conversation")
+CASES = (
+    "before a tool call",
+    "after a tool call",
+    "after one, in a task with no agreed check",
+    "in an unbound conversation",
+    "before a tool call, with a server that is reached by name",
+    "after one, with such a server",
+)
 
 
 def run(command: list[str], folder: Path, event: dict[str, object], **variables: str) -> tuple[float, bytes]:
@@ -49,24 +56,34 @@ def timed_hook(folder: Path, session: str, name: str, **fields: object) -> Calla
 
 def measure(folder: Path, rounds: int) -> list[float]:
     with running_server(folder) as server:
-        task = Client(server.url, server.token("buyer")).create_task("Mend the export.", check={"command": "pytest -q"})
-        Link(str(folder), server.url, server.token("agent")).save()
-        start = {"session_id": "bound", "hook_event_name": "SessionStart", "source": "startup"}
-        run([HANDOFFS, "hook", "claude"], folder, start, HANDOFFS_TASK=task.id)
+        buyer, token, afar = Client(server.url, server.token("buyer")), server.token("agent"), folder / "afar"
+        afar.mkdir()
+        Link(str(folder), server.url, token).save()
+        # Any address but the embedded server's goes through http.client.
+        Link(str(afar), server.url.replace("127.0.0.1", "localhost"), token).save()
+        agreed = {"command": "pytest -q"}
+        tasks = []
+        for session, place, check in (("bound", folder, agreed), ("plain", folder, None), ("bound", afar, agreed)):
+            tasks.append(buyer.create_task("Mend the export.", check=check))
+            start = {"session_id": session, "hook_event_name": "SessionStart", "source": "startup"}
+            run([HANDOFFS, "hook", "claude"], place, start, HANDOFFS_TASK=tasks[-1].id)
         medians = interleaved_medians(
             rounds,
             lambda: run([sys.executable, "-c", BASELINE], folder, {})[0],
             timed_hook(folder, "bound", "PreToolUse"),
             timed_hook(folder, "bound", "PostToolUse", tool_response=OUTPUT),
+            timed_hook(folder, "plain", "PostToolUse", tool_response=OUTPUT),
             timed_hook(folder, "unbound", "PreToolUse"),
+            timed_hook(afar, "bound", "PreToolUse"),
+            timed_hook(afar, "bound", "PostToolUse", tool_response=OUTPUT),
         )
-        if (stored := next(task.items("/runs"))["steps"]) < rounds:
+        if (stored := min(next(task.items("/runs"))["steps"] for task in tasks)) < rounds:
             raise SystemExit(f"Only {stored} of {rounds} steps were stored.")
         return medians
 
 
 def main() -> int:
-    rounds = int(sys.argv[1]) if sys.argv[1:] else 200
+    rounds = int(sys.argv[1]) if sys.argv[1:] else 100
     # As an installation does.
     compileall.compile_dir(Path(handoffs.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
