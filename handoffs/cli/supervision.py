@@ -45,6 +45,7 @@ def supervise(
     _lift_fence(context)
     output.remark(*started["notices"])
     interactive = launching.is_interactive_agent(context.root, command)
+    command = launching.in_own_process(command) if interactive else command
     status, reason = _run_command(run, briefing(started), command, interruption, as_json, meanwhile, interactive)
     ended = _end(context.root, run, reason, interruption, patience)
     for later in launching.later_runs(run.run):

@@ -27,6 +27,9 @@ class Conversation:
     def __init__(self, session: str) -> None:
         self.session = session
         self.terminal = ""
+        self.shares_process = False  # with other open conversations, so `terminal` does not tell them apart
+        self.prompted_at = self.closed_at = 0.0
+        self.maybe_cleared: list[str] = []  # the sessions of which one was cleared to make this
         self.launched_with: dict[str, str] = {}  # HANDOFFS_TASK and HANDOFFS_RUN, which a clear or a rebinding outdates
         self.root = self.url = self.token = ""
         self.began_in = ""  # the folder that its program was started in
@@ -38,6 +41,7 @@ class Conversation:
         self.owes_handover = self.compacted = False
         self.known_deeds: list[str] = []  # the keys of the actions that this context knows to be done
         self.untold: list[str] = []  # for the model, at the next event that can carry it
+        self.unsaid = ""  # for the person, if the first prompt does not bind it
         self.held: list[str] = []  # prompts that wait for a run
         self.calls: dict[str, Json] = {}  # begun, with no result yet
         self.given_up: dict[str, Json] = {}  # calls that were settled with no result, which may yet come
@@ -66,7 +70,9 @@ class Conversation:
     def claim_terminal(self) -> None:
         """Makes this the conversation that its terminal's shell, MCP server and next clear belong to."""
         self.terminal = terminals.of_this_hook()
-        if self.terminal:
+        self.shares_process = terminals.is_shared(self.terminal)
+        self.prompted_at, self.closed_at = time.time(), 0.0
+        if self.terminal and not self.shares_process:
             write_privately(_path(self.terminal, "terminals"), json.dumps(self.session))
 
     def lose_context(self) -> None:

@@ -38,6 +38,28 @@ def is_gone(name: str) -> bool:
     return bool(name) and (found is None or found[0] != name)
 
 
+def is_shared(name: str) -> bool:
+    """Codex's app server holds many conversations at once: an editor's, or those of all terminals."""
+    program, *arguments = _command_line(name) or [""]
+    return os.path.basename(program).startswith("codex") and "app-server" in arguments
+
+
+def serves_terminals(name: str) -> bool:
+    """Of an app server: it listens for clients, rather than talking to the one program that started it."""
+    return any(argument.startswith(("unix://", "ws://")) for argument in _command_line(name))
+
+
+def _command_line(name: str) -> list[str]:
+    pid = name.partition("-")[0]
+    if not os.path.isdir("/proc/self"):
+        return _ps("args=", pid).split()
+    try:
+        with open(f"/proc/{pid or 0}/cmdline", "rb") as file:
+            return os.fsdecode(file.read()).split("\0")
+    except OSError:
+        return []
+
+
 def _goes_between(program: str) -> bool:
     return program in _GO_BETWEENS or program.endswith(".sh")
 
@@ -56,12 +78,19 @@ def _process(pid: int) -> tuple[str, str, int] | None:
 
 
 def _as_ps_has_it(pid: int) -> tuple[str, str, int] | None:
+    try:
+        parent, _, month, day, time, year, program = _ps("ppid=,lstart=,comm=", str(pid)).split(None, 6)
+        return f"{pid}-{year}{month}{day}T{time.replace(':', '')}", os.path.basename(program).lstrip("-"), int(parent)
+    except ValueError:
+        return None
+
+
+def _ps(columns: str, pid: str) -> str:
     import subprocess
 
-    command = ["ps", "-o", "ppid=,lstart=,comm=", "-p", str(pid)]
+    plain = os.environ | {"LC_ALL": "C", "TZ": "UTC"}
     try:
-        listed = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"LC_ALL": "C", "TZ": "UTC"})
-        parent, _, month, day, time, year, program = listed.stdout.strip().split(None, 6)
-        return f"{pid}-{year}{month}{day}T{time.replace(':', '')}", os.path.basename(program).lstrip("-"), int(parent)
+        listed = subprocess.run(["ps", "-ww", "-o", columns, "-p", pid], capture_output=True, text=True, env=plain)
     except (OSError, ValueError):
-        return None
+        return ""
+    return listed.stdout.strip()

@@ -9,8 +9,8 @@ def terminal(request):
     """Opens an agent program's terminal in the shell's folder."""
     opened = []
 
-    def open_terminal(program="claude", *, on=None, **variables):
-        opened.append(Terminal(on or request.getfixturevalue("shell"), program, variables))
+    def open_terminal(program="claude", *, on=None, shown_as=(), **variables):
+        opened.append(Terminal(on or request.getfixturevalue("shell"), program, variables, shown_as))
         return opened[-1]
 
     yield open_terminal

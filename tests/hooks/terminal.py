@@ -32,12 +32,14 @@ class Answer(dict):
 
 
 class Terminal:
-    def __init__(self, shell, program, variables):
+    def __init__(self, shell, program, variables, shown_as=()):
         self.program, self.folder, self.env = program, shell.folder, shell.env | variables
         self.session = str(uuid.uuid4())
         self.transcript = shell.scratch / f"{self.session}.jsonl"
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.process = subprocess.Popen([sys.executable, "-Sc", _PROGRAM], cwd=self.folder, env={}, text=True, **pipes)
+        name, *arguments = shown_as or [sys.executable]
+        command = [name, "-Sc", _PROGRAM, *arguments]
+        self.process = subprocess.Popen(command, executable=sys.executable, cwd=self.folder, env={}, text=True, **pipes)
 
     def kill(self):
         self.process.kill()

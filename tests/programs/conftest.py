@@ -22,7 +22,7 @@ def agent(request, shell):  # noqa: F811
     shell.git("remote", "add", "origin", "../remote")
     shell.begin("A task that nobody works on.")
     with scripted_model() as model:
-        program = PROGRAMS[request.param](shell.folder, shell.env, model)
+        program = PROGRAMS.get(request.param, request.param)(shell.folder, shell.env, model)
         shell.ok("connect", program.name)
         yield program
         program.kill()

@@ -13,11 +13,11 @@ PRESSES = 20
 
 
 class Keyboard:
-    def __init__(self, program):
-        self.program = program
+    def __init__(self, program, name):
+        self.program, self.socket = program, program.home / name
 
     def tmux(self, *words):
-        command = ["tmux", "-u", "-S", str(self.program.home / "tmux"), *words]
+        command = ["tmux", "-u", "-S", str(self.socket), *words]
         place = {"env": self.program.env, "cwd": self.program.folder, "stdin": subprocess.DEVNULL}
         return subprocess.run(command, capture_output=True, text=True, check=True, **place).stdout
 
@@ -44,11 +44,15 @@ class Keyboard:
 
 
 @contextmanager
-def keyboard_of(program):
+def keyboard_of(program, name="tmux", launcher=(), trust_hooks=False):
     assert is_isolated(), "An agent program runs only where loopback is the only network."
-    keyboard = Keyboard(program)
-    keyboard.tmux("new-session", "-d", "-x", "200", "-y", "60", program.executable, *program.interactively())
+    keyboard = Keyboard(program, name)
+    command = [*launcher, program.executable, *program.interactively()]
+    keyboard.tmux("new-session", "-d", "-x", "200", "-y", "60", *command)
     try:
+        if trust_hooks:
+            keyboard.until(lambda: "2. Trust all" in keyboard.screen)
+            keyboard.enter("2", lambda: "2. Trust all" not in keyboard.screen)
         keyboard.until(lambda: program.ready in keyboard.screen)
         yield keyboard
     finally:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -128,6 +129,19 @@ trust_level = "trusted"
 
     def mcp(self, server, tool, arguments):
         return Reply(tool=tool, arguments=arguments, namespace=f"mcp__{server}")
+
+
+class PlainCodex(Codex):
+    """With no flags, as people start it. Only then do its terminals share one background process."""
+
+    options = ()
+
+    def kill(self):
+        subprocess.run([self.executable, "app-server", "daemon", "stop"], env=self.env, capture_output=True, check=True)
+        for left in (self.home / ".codex" / "app-server-daemon").glob("*.pid"):
+            with suppress(ProcessLookupError):
+                os.kill(json.loads(left.read_text())["pid"], signal.SIGTERM)
+        shutil.rmtree(self.home / ".codex" / "packages", ignore_errors=True)  # its copy of itself
 
 
 class Gemini(Program):

@@ -68,13 +68,15 @@ def _give_up(*_: object) -> None:
 
 
 def _may_concern_us(event: Event) -> bool:
-    """An unbound conversation leaves no trace, until something in it names us."""
+    """An unbound conversation is left alone, until something in it names us."""
     if conversations.is_known(event.session) or variable("TASK"):
         return True
     if event.moment == "start":
-        from handoffs.client.terminals import of_this_hook
+        from handoffs.client import terminals
 
-        return conversations.in_terminal(of_this_hook()) is not None
+        # In a shared process, an unknown conversation's clear would be taken for a bound one's.
+        terminal = terminals.of_this_hook()
+        return conversations.in_terminal(terminal) is not None or terminals.is_shared(terminal)
     return event.is_own_tool or "handoffs" in (event.command or event.text("prompt")[:100])
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from handoffs.agents.hooks import neighbours, runs
+import time
+
+from handoffs.agents.hooks import neighbours, runs, shared_process
 from handoffs.agents.hooks.events import Event
 from handoffs.agents.hooks.line import Line
 from handoffs.client import Context, conversations, terminals
@@ -18,8 +20,14 @@ def begin(event: Event) -> Conversation:
     before = conversations.in_terminal(terminals.of_this_hook()) if source in ("clear", "fork") else None
     conversation.began_in = event.text("cwd")
     conversation.claim_terminal()
+    if conversation.shares_process and source == "clear":
+        candidates = shared_process.maybe_cleared(conversation)
+        before = candidates.pop() if len(candidates) == 1 else None
+        conversation.maybe_cleared = [other.session for other in candidates]
     if before:
-        _carry_over(before, conversation, event)
+        carry_over(before, conversation, forked=source == "fork")
+    elif variable("TASK") and not shared_process.has_own_variables(conversation):
+        conversation.unsaid = "" if source == "clear" else shared_process.STALE_VARIABLE
     elif variable("TASK") and (host := neighbours.host_of(conversation)):
         conversation.bind(host.root, host.url, host.token, host.task)
         conversation.run, conversation.host = host.run, host.session
@@ -31,10 +39,10 @@ def begin(event: Event) -> Conversation:
     return conversation
 
 
-def _carry_over(before: Conversation, conversation: Conversation, event: Event) -> None:
+def carry_over(before: Conversation, conversation: Conversation, *, forked: bool = False) -> None:
     with conversations.Turn(before.session):
         before = Conversation.load(before.session) or before
-        if event.text("source") == "fork":
+        if forked:
             vars(conversation).update(vars(before), session=conversation.session, transcript_read=0)
             before.run, before.calls = "", {}
         else:
@@ -43,6 +51,7 @@ def _carry_over(before: Conversation, conversation: Conversation, event: Event) 
             for name in ("root", "began_in", "url", "token", "task", "role", "held", "subagents"):
                 setattr(conversation, name, getattr(before, name))
         before.held, before.subagents = [], {}
+        before.closed_at = before.closed_at or time.time()
         before.save()
 
 
@@ -50,4 +59,4 @@ def let_go(line: Line) -> None:
     if line.conversation.run:
         runs.leave(line, "end", reason="The conversation was taken off the task.")
     line.conversation.task = line.conversation.run = ""
-    line.conversation.untold, line.conversation.subagents = [], {}
+    line.conversation.untold, line.conversation.held, line.conversation.subagents = [], [], {}

@@ -13,7 +13,11 @@ def on_task_of(conversation: Conversation) -> list[Conversation]:
 
 def is_attended(other: Conversation) -> bool:
     """Its program is running, and has not turned to another conversation."""
-    return not terminals.is_gone(other.terminal) and conversations.session_in(other.terminal) in ("", other.session)
+    if terminals.is_gone(other.terminal):
+        return False
+    return (
+        not other.closed_at if other.shares_process else conversations.session_in(other.terminal) in ("", other.session)
+    )
 
 
 def adopt_held_prompts(conversation: Conversation) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from handoffs.agents import spool
 from handoffs.agents.hooks import runs
 from handoffs.agents.hooks.events import Event
@@ -34,5 +36,7 @@ def start(event: Event, line: Line) -> None:
 def exit(event: Event, line: Line) -> None:
     if event.text("reason") == "clear":
         line.conversation.claim_terminal()
-    elif line.conversation.run:
+        return
+    line.conversation.closed_at = line.conversation.closed_at or time.time()
+    if line.conversation.run:
         runs.leave(line, "pause")

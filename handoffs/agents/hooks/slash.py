@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from handoffs.agents.hooks.binding import let_go
+from handoffs.agents.hooks import shared_process
+from handoffs.agents.hooks.binding import carry_over, let_go
 from handoffs.agents.hooks.events import Blocked
 from handoffs.agents.hooks.line import TIMEOUT_SECONDS, Down, Line
 from handoffs.client import Client, Context, Problem
@@ -48,6 +49,7 @@ def finish_for_shell(output: str, line: Line) -> None:
 def _obey(asked: str, line: Line) -> None:
     conversation = line.conversation
     if asked == "off":
+        conversation.maybe_cleared = []
         let_go(line)
         raise Blocked("Handoffs: this conversation is not bound to a task now. Nothing more is held or recorded.")
     linked = Context(in_conversation=False)
@@ -60,8 +62,14 @@ def _obey(asked: str, line: Line) -> None:
     else:
         name = conversation.task or linked.task_id if asked in ("", "takeover") else asked
         task = line.reach(lambda: _find(name, client))
+    # Only a task that is named: the folder's current one may be the other terminal's.
+    if asked not in ("", "takeover") and (before := shared_process.named_as_cleared(conversation, task)):
+        waiting = conversation.held
+        carry_over(before, conversation)
+        conversation.held += waiting
+    conversation.maybe_cleared = []
     if task != conversation.task or (conversation.run and line.ask(lambda own: own.get_run())["state"] == "ended"):
-        held = conversation.held if task == conversation.task else []
+        held = conversation.held if conversation.task in ("", task) else []
         let_go(line)
         conversation.bind(conversation.root, conversation.url, conversation.token, task)
         conversation.held = held

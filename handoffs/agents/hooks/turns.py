@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from handoffs.agents.hooks import binding, compression, runs, slash, unanswered
+from handoffs.agents.hooks import binding, compression, runs, shared_process, slash, unanswered
 from handoffs.agents.hooks.events import Blocked, Event
 from handoffs.agents.hooks.line import Down, Line
 from handoffs.client import Problem
@@ -30,6 +30,11 @@ def prompt(event: Event, line: Line) -> None:
     if words:
         conversation.worked = conversation.asked = False
         words = slash.obey(words, line, event.program).strip()
+        if not conversation.task and conversation.unsaid:
+            line.to_person.append(conversation.unsaid)
+        conversation.unsaid = ""
+        if not conversation.task and conversation.maybe_cleared:
+            shared_process.ask_which_was_cleared(conversation, mask(words))
     if not conversation.task or event.subagent:
         return
     unanswered.take_notifications(text, line)
