@@ -28,7 +28,7 @@ def is_embedded(url: str) -> bool:
 def start_embedded() -> bool:
     """Whether it now answers, at `local_address()`. On a new data folder, it is started for the first time."""
     url = local_address() or DEFAULT_URL
-    if local_address() and _answers(url):
+    if local_address() and answers(url):
         return True
     elsewhere = variable("DATABASE_URL") or variable("REDIS_URL") or (local_address() and not is_embedded(url))
     if elsewhere or variable("AUTOSTART").lower() in ("0", "no", "off", "false"):
@@ -36,7 +36,7 @@ def start_embedded() -> bool:
     server, deadline = _launch(url), time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         gone = server.poll() is not None
-        if local_address() and _answers(url):
+        if local_address() and answers(url):
             return True
         # Two hooks may start one each. The loser exits, and waits here for the winner.
         if gone and not _is_locked():
@@ -82,7 +82,7 @@ def _launch(url: str) -> subprocess.Popen[bytes]:
         )
 
 
-def _answers(url: str) -> bool:
+def answers(url: str) -> bool:
     try:
         transport.exchange(url, "GET", "/healthz", {}, None, 2)
     except Problem:

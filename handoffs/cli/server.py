@@ -50,11 +50,15 @@ def serve(line: CommandLine) -> None:
 def signin(line: CommandLine) -> None:
     line.add_argument("name", metavar="NAME", nargs="?", help="default: the server's first user")
     args = line.parse()
+    from handoffs.agents import autostart
     from handoffs.config import commands
 
     with _plain_errors():
         path = commands.signin_path(commands.owner_name() if args.name is None else args.name)
-    output.say((os.environ.get("HANDOFFS_URL", "").strip() or local_address() or DEFAULT_URL).rstrip("/") + path)
+    given = os.environ.get("HANDOFFS_URL", "").strip()
+    output.say((given or local_address() or DEFAULT_URL).rstrip("/") + path)
+    if not given and not (local_address() and autostart.answers(local_address())):
+        output.warn("No server answers there yet. Start it with `handoffs serve`.")
 
 
 def add_member(line: CommandLine) -> None:

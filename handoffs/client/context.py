@@ -95,7 +95,8 @@ class Context:
                 own = conversations.Conversation.load(session) or conversations.Conversation(session)
                 # Or an agent could walk away from its task's rules.
                 if own.task not in ("", task):
-                    detail = f"This conversation stays on {own.task}. The person can move it: `/handoffs {task}`."
+                    detail = f"This conversation stays on {own.task}. The person can move it: `/handoffs {task}`"
+                    detail += " (`$handoffs` in Codex)."
                     raise Problem("bound_elsewhere", detail, 409)
                 if not own.task:
                     own.bind(self.root, self.url, self.token, task)

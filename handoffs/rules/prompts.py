@@ -45,6 +45,8 @@ _COMMAND = re.compile(r"<command-name>(/?[\w:.-]{1,80})</command-name>")
 _HOUSEKEEPING = re.compile(
     r"/?(?:add-dir|clear|compact|config|effort|export|handoffs|mcp|model|permissions|plugin|rename|resume|theme)"
 )
+# The hook obeys this as it is typed. In a transcript it is no instruction.
+_BINDING = re.compile(r"\A[/$]handoffs(?:[ \t]+(?:new|off|takeover|\S+-\S+)(?:\s+|\Z)|\Z)")
 
 _ASSENT = (
     r"ok(?:ay)?|k|y|yes|yeah|yep|yup|sure|fine|good|great|nice|cool|perfect|right|alright|lgtm|please|just|now|and"
@@ -65,7 +67,7 @@ def persons_words(text: str, *, live: bool = False) -> str:
         return ""
     if trailer := _TRAILER.search(words):
         words = words[: trailer.start()].rstrip()
-    return words or _typed_command(text)
+    return (words if live else _BINDING.sub("", words)) or _typed_command(text)
 
 
 def is_summary(text: str) -> bool:

@@ -53,3 +53,11 @@ def test_verify_names_the_task_and_the_problem(tmp_path_factory, lone_shell):
         database.execute("UPDATE handoffs_task SET title = 'Sink it.'")
     found = f"{task.id}: The task's settings differ from the ledger.\n"
     assert lone_shell("verify") == (1, f"{found}Checked 1 task and {events} events: 1 broken ledger.\n", "")
+
+
+def test_a_signin_link_says_when_no_server_answers(tmp_path, lone_shell):
+    with running_server(tmp_path, team=False) as stopped:
+        lone_shell.env |= stopped.env
+        assert lone_shell("signin").err == ""
+    done = lone_shell("signin")
+    assert ("/signin/" in done.out, "handoffs serve" in done.err) == (True, True)

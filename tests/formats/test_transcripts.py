@@ -104,6 +104,26 @@ def test_only_what_a_person_typed_to_claude_code_is_theirs():
     assert found(transcript, "action") == [("git push", "failed")]
 
 
+@pytest.mark.parametrize(
+    ("fields", "outcome"),
+    [({"toolDenialBeforeRun": True}, "failed"), ({"toolCallEnded": "stopped_during_run"}, "unknown"), ({}, "unknown")],
+)
+def test_a_call_that_the_person_stopped_has_failed_only_if_it_never_began(fields, outcome):
+    stopped = "The user doesn't want to proceed with this tool use. The tool use was rejected."
+    call, result = claude_call("t1", "Bash", {"command": "git push"}, stopped, error=True)
+    edit = claude_call("t2", "Write", {"file_path": "a.py"}, stopped, error=True)
+    transcript = read(as_lines([claude_row("user", "Fix it."), call, result | fields, *edit]))
+
+    assert (found(transcript, "action"), found(transcript, "file")) == ([("git push", outcome)], [])
+
+
+def test_a_command_that_bound_the_conversation_is_no_goal():
+    typed = ["$handoffs", "$handoffs mend-it-a1b2c3", "$handoffs new Fix it.", "$handoffs mend-it And the totals."]
+    transcript = read(as_lines([codex_row("session_meta", id="01"), *map(codex_user, typed)]))
+
+    assert found(transcript, "goal", "prompt") == ["Fix it.", "And the totals."]
+
+
 def test_a_forked_subagent_keeps_the_persons_words_apart_from_its_parents():
     rows = [codex_row("session_meta", id="02", forked_from_id="00", source={"subagent": {}})]
     for turn, text in (("01", "Fix it."), ("03", "Review the fix.")):

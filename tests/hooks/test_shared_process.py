@@ -57,10 +57,31 @@ def test_clearing_an_unbound_conversation_leaves_the_bound_one_alone(shell, conv
     assert runs_of(task) == [LIVE]
 
 
+def test_a_clear_after_an_unheard_resume_holds_prompts_until_the_task_is_named(shell, conversation):
+    task, yesterdays = shell.begin(review="never"), conversation()
+    first_prompt(yesterdays, f"$handoffs {task.id}")
+    yesterdays.hook("SessionEnd", reason="other")
+
+    cleared = conversation()
+    assert [task.id in first_prompt(cleared, "Now the docs.", "clear"), task.id in cleared.say("go").blocked] == [
+        True
+    ] * 2
+    told = cleared.say(f"$handoffs {task.id}").told
+    assert (GOAL in told, "Now the docs." in told) == (True, True)
+
+
+def test_a_fork_is_said_to_be_unbound(shell, conversation):
+    task = shell.begin()
+    first_prompt(conversation(), f"$handoffs {task.id}")
+    fork = conversation()
+    fork.start("fork")
+    assert ("unbound" in fork.say("Push it.")["systemMessage"], runs_of(task)) == (True, [LIVE])
+
+
 def test_a_run_is_not_taken_from_an_open_conversation(shell, conversation):
     task, one, two = shell.begin(review="never"), conversation(), conversation()
     first_prompt(one, f"$handoffs {task.id}")
-    assert "takeover" in first_prompt(two, f"$handoffs {task.id}")
+    assert "`$handoffs takeover`" in first_prompt(two, f"$handoffs {task.id}")
     one.hook("SessionEnd", reason="other")
     assert GOAL in two.say("go").told
 

@@ -56,7 +56,7 @@ def answer(event: Event) -> Json:
         with conversations.Turn(event.session):
             return _answer_in_turn(event)
     except Blocked as blocked:
-        return blocking(str(blocked))
+        return blocking(event.respelt(str(blocked)))
     except Exception as error:
         return _after_a_fault(event, error)
     finally:

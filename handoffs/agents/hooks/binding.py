@@ -21,11 +21,17 @@ def begin(event: Event) -> Conversation:
     conversation.began_in = event.text("cwd")
     conversation.claim_terminal()
     if conversation.shares_process and source == "clear":
-        candidates = shared_process.maybe_cleared(conversation)
-        before = candidates.pop() if len(candidates) == 1 else None
-        conversation.maybe_cleared = [other.session for other in candidates]
+        candidates = shared_process.open_before(conversation)
+        if len(candidates) == 1:
+            before = candidates[0]
+        else:
+            doubtful = candidates or shared_process.maybe_resumed(conversation)
+            conversation.maybe_cleared = [other.session for other in doubtful]
     if before:
         carry_over(before, conversation, forked=source == "fork")
+    elif conversation.shares_process and source == "fork":
+        bound = any(other.task for other in shared_process.open_before(conversation))
+        conversation.unsaid = shared_process.UNBOUND_FORK if bound else ""
     elif variable("TASK") and not shared_process.has_own_variables(conversation):
         conversation.unsaid = "" if source == "clear" else shared_process.STALE_VARIABLE
     elif variable("TASK") and (host := neighbours.host_of(conversation)):

@@ -48,6 +48,10 @@ class Event:
         value = self.payload.get(field)
         return value if isinstance(value, str) else ""
 
+    def respelt(self, message: str) -> str:
+        """Codex refuses a slash command that is not its own."""
+        return message.replace("`/handoffs", "`$handoffs") if self.program == "codex" else message
+
     @property
     def shown_input(self) -> str:
         return self.command or json.dumps(self.input, ensure_ascii=False)
@@ -83,4 +87,4 @@ def blocking(reason: str) -> Json:
 
 def telling(event: Event, to_model: str, to_person: str) -> Json:
     context = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": to_model}} if to_model else {}
-    return context | ({"systemMessage": to_person} if to_person else {})
+    return context | ({"systemMessage": event.respelt(to_person)} if to_person else {})

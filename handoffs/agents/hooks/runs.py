@@ -118,5 +118,5 @@ def why_not(problem: Problem) -> str:
     if problem.code == "needs_review":
         return f"Handoff {problem.extra['number']} waits for a person's review: {problem.extra['url']}"
     if problem.code == "run_live":
-        return "Another conversation's run of this task is live. Close it, or end that run with `/handoffs takeover`."
+        return "Another conversation's run of this task is live. To end that run and go on here: `/handoffs takeover`."
     return f"{problem.detail} `/handoffs off` goes on without the task."

@@ -6,6 +6,7 @@ import time
 from math import inf
 from uuid import UUID
 
+from handoffs.agents.hooks import neighbours
 from handoffs.agents.hooks.events import Blocked
 from handoffs.client import conversations, terminals
 from handoffs.client.conversations import Conversation
@@ -14,6 +15,7 @@ STALE_VARIABLE = (
     "Handoffs: this conversation is not bound. HANDOFFS_TASK is that of the terminal which started Codex's background "
     "process. Type `$handoffs TASK`, or start Codex with --no-daemon."
 )
+UNBOUND_FORK = "Handoffs: a fork starts unbound, so no task's rules guard it. `$handoffs takeover` moves the task here."
 
 
 def has_own_variables(conversation: Conversation) -> bool:
@@ -24,14 +26,23 @@ def has_own_variables(conversation: Conversation) -> bool:
     return len(programs) > 1 and not _others_in_process(conversation)
 
 
-def maybe_cleared(conversation: Conversation) -> list[Conversation]:
-    """Those that were open in this folder at the clear, which hooks hear of only at the next prompt."""
+def open_before(conversation: Conversation) -> list[Conversation]:
+    """Those that were open in this folder at the clear or fork, which hooks hear of only at the next prompt."""
     cleared_at = _made_at(conversation.session)
     return [
         other
         for other in _others_in_process(conversation)
         if other.began_in == conversation.began_in and other.prompted_at <= cleared_at < (other.closed_at or inf)
     ]
+
+
+def maybe_resumed(conversation: Conversation) -> list[Conversation]:
+    """The folder's last one, if it has closed. Hooks hear nothing of a resume or a clear that no prompt follows."""
+    here = [
+        other for other in _others(conversation) if other.shares_process and other.began_in == conversation.began_in
+    ]
+    last = sorted(here, key=lambda other: other.prompted_at)[-1:]
+    return [other for other in last if not neighbours.is_attended(other)]
 
 
 def named_as_cleared(conversation: Conversation, task: str) -> Conversation | None:
@@ -41,23 +52,26 @@ def named_as_cleared(conversation: Conversation, task: str) -> Conversation | No
 
 
 def ask_which_was_cleared(conversation: Conversation, words: str) -> None:
-    """Once. A guess could end another terminal's run, and silence would drop the task's rules."""
+    """A guess could end another terminal's run, and silence would drop the task's rules."""
     others = filter(None, map(Conversation.load, conversation.maybe_cleared))
     tasks = sorted({other.task for other in others if other.task})
-    if not tasks or conversation.held:
+    if not tasks or words in conversation.held:
         conversation.maybe_cleared, conversation.held = [], []
         return
-    conversation.held = [words]
+    conversation.held.append(words)
     choices = " or ".join(f"`$handoffs {task}`" for task in tasks)
     raise Blocked(
-        f"Handoffs: Codex does not say which of its open conversations you cleared, so your prompt is held.\n"
-        f"Type {choices} to go on with the task. To go on without one, send the prompt again."
+        f"Handoffs: Codex does not say which conversation you cleared, so your prompt is held.\n"
+        f"Type {choices} to go on with the task. To go on without one, type `$handoffs off`."
     )
 
 
+def _others(conversation: Conversation) -> list[Conversation]:
+    return [other for other in conversations.every() if other.session != conversation.session]
+
+
 def _others_in_process(conversation: Conversation) -> list[Conversation]:
-    others = (other for other in conversations.every() if other.session != conversation.session)
-    return [other for other in others if other.terminal == conversation.terminal]
+    return [other for other in _others(conversation) if other.terminal == conversation.terminal]
 
 
 def _made_at(session: str) -> float:

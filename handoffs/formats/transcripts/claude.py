@@ -10,9 +10,7 @@ from handoffs.formats.transcripts.values import entries, exit_code_among, first_
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,9})\b")
 _CUT_SHORT = re.compile(r"Command timed out|\[Request interrupted|\[Tool call did not complete")
 _DECLINED = "The user doesn't want to proceed with this tool use."
-_NEVER_RAN = re.compile(
-    rf"{_DECLINED}|<tool_use_error>|PreToolUse:|Permission (?:to use|for this)|This command requires approval"
-)
+_NEVER_RAN = re.compile(r"<tool_use_error>|PreToolUse:|Permission (?:to use|for this)|This command requires approval")
 _IN_BACKGROUND = re.compile(
     r"Command (?:running in |was [^\n]{0,80})background[^\n]{0,40}ID: (\w+)"
     r"|Async agent launched.{0,400}?agentId: (\w+)",
@@ -59,7 +57,7 @@ class ClaudeCode(Dialect):
             if block.get("type") in CALL_BLOCKS:
                 yield self._call(block, entry)
             elif block.get("type") == "tool_result":
-                yield from _results(block, mapping(entry.get("toolUseResult")))
+                yield from _results(block, entry)
         if entry.get("isCompactSummary"):
             yield from [] if self.after_boundary else [Compaction()]
             self.after_boundary = False
@@ -79,15 +77,20 @@ class ClaudeCode(Dialect):
             yield from said(content, by_parent=from_parent)
 
 
-def _results(block: Entry, details: Entry) -> Iterator[Event]:
+def _results(block: Entry, entry: Entry) -> Iterator[Event]:
     call, output = word(block.get("tool_use_id")), text_of(block.get("content"))
-    if block.get("is_error"):
+    details = mapping(entry.get("toolUseResult"))
+    if block.get("is_error") and output.startswith(_DECLINED):
+        # Esc during a call gives the same words as "No" before it. Only the question before it takes a reason.
+        reason = output.partition("the user said:\n")[2].partition("\n\nNote: The user's next")[0]
+        refused = bool(reason) or entry.get("toolDenialBeforeRun") is True
+        yield Result(call, output, failed=True, refused=refused, maybe_begun=not refused)
+        yield from said(reason)
+    elif block.get("is_error"):
         code = _EXIT_CODE.match(output)
         cut_short = _CUT_SHORT.search(output[:200])
         refused = bool(_NEVER_RAN.match(output))
         yield Result(call, output, int(code[1]) if code and not cut_short else None, not cut_short, refused)
-        if output.startswith(_DECLINED):
-            yield from said(output.partition("the user said:\n")[2].partition("\n\nNote: The user's next")[0])
     elif handle := _handle(output, details):
         yield Result(call, output, goes_on_as=handle)
     else:

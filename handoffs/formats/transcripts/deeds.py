@@ -104,6 +104,8 @@ def _outcome(exchange: Exchange, effect: Effect) -> tuple[str, str]:
         return "unknown", "The transcript ends before its outcome."
     if result.refused:
         return "failed", f"It was not run: {start_of(result.output, 120)}"
+    if result.maybe_begun:
+        return "unknown", "The person stopped it, perhaps while it ran."
     # A tool has no exit status, and what it says is all there is to go by.
     code = result.exit_code if exchange.command or not result.failed else 1
     status = f"Exit status {code}. " if exchange.command and code is not None else ""

@@ -30,6 +30,7 @@ class Result:
     exit_code: int | None = None
     failed: bool = False  # the program marked it as an error
     refused: bool = False  # it was never run
+    maybe_begun: bool = False  # the person stopped it, and nothing says that this was before it ran
     goes_on_as: str | None = None  # it is still running, and a later result may name this handle
 
 
