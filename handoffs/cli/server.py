@@ -1,11 +1,11 @@
 """The commands that run where the data is. They alone load Django, and only once their options are read."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from handoffs.cli import exits, output
 from handoffs.cli.parsing import CommandLine
+from handoffs.client.context import variable
 from handoffs.client.errors import Problem
 from handoffs.client.home import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL, local_address
 from handoffs.rules.access import PEOPLE, Role
@@ -55,7 +55,7 @@ def signin(line: CommandLine) -> None:
 
     with _plain_errors():
         path = commands.signin_path(commands.owner_name() if args.name is None else args.name)
-    given = os.environ.get("HANDOFFS_URL", "").strip()
+    given = variable("URL")
     output.say((given or local_address() or DEFAULT_URL).rstrip("/") + path)
     if not given and not (local_address() and autostart.answers(local_address())):
         output.warn("No server answers there yet. Start it with `handoffs serve`.")

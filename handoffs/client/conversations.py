@@ -75,6 +75,9 @@ class Conversation:
         if self.terminal and not self.shares_process:
             write_privately(_path(self.terminal, "terminals"), json.dumps(self.session))
 
+    def note_closed(self) -> None:
+        self.closed_at = self.closed_at or time.time()
+
     def lose_context(self) -> None:
         self.owes_handover = self.compacted = True
         self.known_deeds = []

@@ -63,9 +63,8 @@ def test_a_clear_after_an_unheard_resume_holds_prompts_until_the_task_is_named(s
     yesterdays.hook("SessionEnd", reason="other")
 
     cleared = conversation()
-    assert [task.id in first_prompt(cleared, "Now the docs.", "clear"), task.id in cleared.say("go").blocked] == [
-        True
-    ] * 2
+    assert task.id in first_prompt(cleared, "Now the docs.", "clear")
+    assert task.id in cleared.say("go").blocked
     told = cleared.say(f"$handoffs {task.id}").told
     assert (GOAL in told, "Now the docs." in told) == (True, True)
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from handoffs.agents.hooks import neighbours, runs, shared_process
 from handoffs.agents.hooks.events import Event
 from handoffs.agents.hooks.line import Line
@@ -57,7 +55,7 @@ def carry_over(before: Conversation, conversation: Conversation, *, forked: bool
             for name in ("root", "began_in", "url", "token", "task", "role", "held", "subagents"):
                 setattr(conversation, name, getattr(before, name))
         before.held, before.subagents = [], {}
-        before.closed_at = before.closed_at or time.time()
+        before.note_closed()
         before.save()
 
 

@@ -6,18 +6,21 @@ from handoffs.client import conversations, terminals
 from handoffs.client.conversations import Conversation
 
 
+def besides(conversation: Conversation) -> list[Conversation]:
+    return [other for other in conversations.every() if other.session != conversation.session]
+
+
 def on_task_of(conversation: Conversation) -> list[Conversation]:
-    others = (other for other in conversations.every() if other.session != conversation.session)
-    return [other for other in others if other.task == conversation.task and not other.host]
+    return [other for other in besides(conversation) if other.task == conversation.task and not other.host]
 
 
 def is_attended(other: Conversation) -> bool:
     """Its program is running, and has not turned to another conversation."""
     if terminals.is_gone(other.terminal):
         return False
-    return (
-        not other.closed_at if other.shares_process else conversations.session_in(other.terminal) in ("", other.session)
-    )
+    if other.shares_process:
+        return not other.closed_at
+    return conversations.session_in(other.terminal) in ("", other.session)
 
 
 def adopt_held_prompts(conversation: Conversation) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from handoffs.agents import spool
 from handoffs.agents.hooks import runs
 from handoffs.agents.hooks.events import Event
@@ -37,6 +35,6 @@ def exit(event: Event, line: Line) -> None:
     if event.text("reason") == "clear":
         line.conversation.claim_terminal()
         return
-    line.conversation.closed_at = line.conversation.closed_at or time.time()
+    line.conversation.note_closed()
     if line.conversation.run:
         runs.leave(line, "pause")

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import time
 from math import inf
-from uuid import UUID
 
 from handoffs.agents.hooks import neighbours
 from handoffs.agents.hooks.events import Blocked
-from handoffs.client import conversations, terminals
+from handoffs.client import terminals
 from handoffs.client.conversations import Conversation
 
 STALE_VARIABLE = (
@@ -38,23 +37,20 @@ def open_before(conversation: Conversation) -> list[Conversation]:
 
 def maybe_resumed(conversation: Conversation) -> list[Conversation]:
     """The folder's last one, if it has closed. Hooks hear nothing of a resume or a clear that no prompt follows."""
-    here = [
-        other for other in _others(conversation) if other.shares_process and other.began_in == conversation.began_in
-    ]
+    others = neighbours.besides(conversation)
+    here = [other for other in others if other.shares_process and other.began_in == conversation.began_in]
     last = sorted(here, key=lambda other: other.prompted_at)[-1:]
     return [other for other in last if not neighbours.is_attended(other)]
 
 
 def named_as_cleared(conversation: Conversation, task: str) -> Conversation | None:
-    others = filter(None, map(Conversation.load, conversation.maybe_cleared))
-    on_task = [other for other in others if other.task == task]
+    on_task = [other for other in _candidates(conversation) if other.task == task]
     return on_task[0] if len(on_task) == 1 else None
 
 
 def ask_which_was_cleared(conversation: Conversation, words: str) -> None:
     """A guess could end another terminal's run, and silence would drop the task's rules."""
-    others = filter(None, map(Conversation.load, conversation.maybe_cleared))
-    tasks = sorted({other.task for other in others if other.task})
+    tasks = sorted({other.task for other in _candidates(conversation) if other.task})
     if not tasks or words in conversation.held:
         conversation.maybe_cleared, conversation.held = [], []
         return
@@ -66,16 +62,18 @@ def ask_which_was_cleared(conversation: Conversation, words: str) -> None:
     )
 
 
-def _others(conversation: Conversation) -> list[Conversation]:
-    return [other for other in conversations.every() if other.session != conversation.session]
+def _candidates(conversation: Conversation) -> list[Conversation]:
+    return list(filter(None, map(Conversation.load, conversation.maybe_cleared)))
 
 
 def _others_in_process(conversation: Conversation) -> list[Conversation]:
-    return [other for other in _others(conversation) if other.terminal == conversation.terminal]
+    return [other for other in neighbours.besides(conversation) if other.terminal == conversation.terminal]
 
 
 def _made_at(session: str) -> float:
     """A version 7 UUID begins with its time, in milliseconds."""
+    from uuid import UUID  # slow to load, and every prompt's hook imports this module
+
     try:
         made = UUID(session)
     except ValueError:
