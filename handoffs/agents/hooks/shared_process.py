@@ -14,7 +14,7 @@ STALE_VARIABLE = (
     "Handoffs: this conversation is not bound. HANDOFFS_TASK is that of the terminal which started Codex's background "
     "process. Type `$handoffs TASK`, or start Codex with --no-daemon."
 )
-UNBOUND_FORK = "Handoffs: a fork starts unbound, so no task's rules guard it. `$handoffs takeover` moves the task here."
+UNBOUND_FORK = "Handoffs: a fork starts unbound, so no task's rules guard it. To bind it, type `$handoffs TASK`."
 
 
 def has_own_variables(conversation: Conversation) -> bool:
