@@ -25,6 +25,7 @@ def page(request: HttpRequest) -> HttpResponse:
         return render(request, "parts/inbox_changed.html") if changed else HttpResponse(status=204)
     context = {
         "turns": [(turn, [item for item in items if item.turn == turn]) for turn in Turn],
+        "waiting_for_you": inbox.count_among(items),
         "signature": signature,
         "several_projects": len(actors) > 1,
         "no_project": not actors,

@@ -1,5 +1,10 @@
 import re
 
+from django.utils import timezone
+
+from handoffs.models import Person
+from handoffs.reads.actors import actors_of_person
+from handoffs.reads.inbox import count_yours
 from handoffs.rules.access import Role
 from handoffs.writes import provisioning
 from tests.support.api import Speaker
@@ -7,8 +12,12 @@ from tests.support.pages import Visitor, words
 
 
 def turns(visitor):
-    response = visitor.get("/")
-    return {str(turn): [item.why for item in items] for turn, items in response.context["turns"] if items}
+    """The inbox's rows, once the top bar is seen to agree with them, there and on another page."""
+    inbox, other = visitor.get("/"), visitor.get("/account/")
+    rows = {str(turn): [item.why for item in items] for turn, items in inbox.context["turns"] if items}
+    counts = [re.findall(r"Inbox (\d+) waiting for you", words(page)) for page in (inbox, other)]
+    assert counts == [[str(len(rows["Your turn"]))] if "Your turn" in rows else []] * 2
+    return rows
 
 
 def test_rows_are_grouped_by_whose_turn_it_is(rita, bea, stalled, cast):
@@ -22,6 +31,14 @@ def test_rows_are_grouped_by_whose_turn_it_is(rita, bea, stalled, cast):
     assert turns(rita) == {"Your turn": review, "Someone else's turn": answer, **agents}
     assert turns(bea) == {"Your turn": answer, "Someone else's turn": review, **agents}
     assert "Inbox 1 waiting for you" in rita.read("/tasks/")
+
+
+def test_the_top_bar_asks_only_about_kinds_that_the_readers_projects_have(stalled, django_assert_num_queries):
+    stalled.agent.add("question", "Which year?")
+    otto = actors_of_person(Person.objects.get(username="otto"))
+
+    with django_assert_num_queries(1):
+        assert count_yours(otto, timezone.now()) == 0
 
 
 def test_a_decided_handoff_becomes_the_agents_turn_and_a_stopped_task_nobodys(rita, stalled):

@@ -173,6 +173,7 @@ def test_an_agents_words_stay_text(bea, task):
 
 
 def test_the_queries_do_not_grow_with_the_evidence(bea, ranked):
+    ranked.agent.add("question", "Which year?", default="This one.")
     few = queries(bea, home(ranked))
     more = [ranked.agent.claim(f"Firm {n}", "price", "€9,900", "EUR 9,900", "birch.txt") for n in range(6)]
     ranked.agent.result(selects="Alder", depends_on=["L1", *more], supersedes="X1")

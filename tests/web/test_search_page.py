@@ -37,7 +37,9 @@ def test_many_hits_take_no_more_queries_than_one(task, rita):
     run.step()
     url = f"/tasks/{task.id}/search/?q=a.py"
     one = rita.queries(url)
-    run.step(20)
+    # All different, since a stall would give the top bar something to count.
+    run.post("/steps", [{"tool": "shell", "input": f"ls {n}", "output": f"{n} a.py"} for n in range(20)])
+    assert rita.read(url).count("Run 1, step") == 21
     assert rita.queries(url) == one
 
 
