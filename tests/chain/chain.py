@@ -29,8 +29,6 @@ TIMED_OUT = Outcome(executions=0, received=0, returned=0, left_waiting=0, delega
 
 
 class Chain:
-    deadline = "30m"
-
     def __init__(self, stage, variant, plan=()):
         self.stage, self.variant, self.plan = stage, variant, list(plan)
         self.request = purchase.request_for(stage.new_reference())
@@ -90,7 +88,7 @@ class Chain:
 
         top = start(self.orchestrator, "delegating:orchestrator", project.orchestrator, task=task, request=self.request)
         _until_delegated(self.orchestrator, top)
-        manner = {"deadline": self.deadline, "careless": self.variant.careless, "whim": 0}
+        manner = {"deadline": "30m", "careless": self.variant.careless, "whim": 0}
         middle = start(self.coordinator, "delegating:coordinator", project.coordinator, **manner)
         if self.variant.route == Route.PULL:
             _until_delegated(self.coordinator, middle)

@@ -40,10 +40,16 @@ class Stage:
     def new_reference(self):
         return f"PR-{next(self._numbers):05}"
 
-    def new_project(self, name):
+    def _ask(self, function, project):
         with self._turn:
-            print(name, file=self._projects.stdin, flush=True)
-            admin, *agents = self._projects.stdout.readline().split()
+            print(function, project, file=self._projects.stdin, flush=True)
+            return self._projects.stdout.readline().split()
+
+    def bring_the_deadline_near(self, project):
+        assert self._ask("bring_the_deadline_near", project)
+
+    def new_project(self, name):
+        admin, *agents = self._ask("tokens", name)
         project = Project(RemoteSpeaker(admin, port=self.server.port), *agents)
         assert project.admin.call("PUT", "/types/purchase", purchase.TYPE)["version"] == 1
         return project

@@ -62,14 +62,18 @@ class _HeldChain(Chain):
     def __init__(self, stage, plan):
         super().__init__(stage, A2A_SENDER, plan)
         self.sender = _Sender(plan)
-        if NEVER_SENT in plan:
-            self.deadline = "8s"
 
     @property
     def is_held(self):
         if self.sender.plan[:1] == [QUEUED]:
             return self.coordinator.delegated.is_set() and not self.sender.calls
         return bool(self.sender.held)
+
+    def note_kill(self):
+        # Only now, since on a slow machine a short deadline could pass before the worker came to the message.
+        if self.sender.plan[0] == NEVER_SENT:
+            self.stage.bring_the_deadline_near(self.request["reference"])
+        self.sender.note_kill()
 
     def set_up(self):
         super().set_up()
@@ -113,7 +117,7 @@ def play_wave(stage, plans):
             with stage.sender_killed():
                 kills += 1
                 for chain in held:
-                    chain.sender.note_kill()
+                    chain.note_kill()
         for chain, play in playing.items():
             play.result()
             if QUEUED in chain.plan:
