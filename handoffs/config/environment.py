@@ -14,6 +14,7 @@ from django.core.exceptions import ImproperlyConfigured
 from handoffs.client.home import data_folder
 
 WEB_THREADS = 8
+_USES_BEFORE_PREPARING = 2
 SECRET_KEY_FILE = "secret-key"
 
 
@@ -83,6 +84,10 @@ def database(folder: Path) -> dict[str, Any]:
     # Our backend goes on waiting for a busy pool. Left to reconnect, the pool would pause for minutes after an outage.
     pool = {"min_size": 1, "max_size": WEB_THREADS + 4, "timeout": 0.5, "reconnect_timeout": 1}
     options = {"connect_timeout": 5, **parsed.get("OPTIONS", {}), "pool": pool}
+    prepares = options.pop("prepared_statements", True)
+    if prepares not in (True, False):
+        raise ImproperlyConfigured("HANDOFFS_DATABASE_URL must give prepared_statements as true or false.")
+    options["prepare_threshold"] = _USES_BEFORE_PREPARING if prepares else None
     return parsed | {"ENGINE": "handoffs.config.postgresql", "OPTIONS": options}
 
 

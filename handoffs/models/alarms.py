@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db import connection, models
 
+from handoffs.models import statements
 from handoffs.models.runs import Run
 from handoffs.models.tasks import Task
 
@@ -52,9 +53,8 @@ class Sighting(models.Model):
         each = "json_array_elements_text" if connection.vendor == "postgresql" else "json_each"
         # SQLite needs the WHERE to tell this ON from a join's.
         sql = f"INSERT INTO {cls._meta.db_table} (task_id, digest) SELECT %s, value FROM {each}(%s) WHERE TRUE"
-        with connection.cursor() as cursor:
-            cursor.execute(f"{sql} ON CONFLICT DO NOTHING RETURNING digest", [task.pk, json.dumps(digests)])
-            return [digest for (digest,) in cursor.fetchall()]
+        added = statements.execute(f"{sql} ON CONFLICT DO NOTHING RETURNING digest", [task.pk, json.dumps(digests)])
+        return [digest for (digest,) in added]
 
 
 class OpenCall(models.Model):

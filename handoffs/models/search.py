@@ -67,9 +67,10 @@ def store(terms: Mapping[SearchEntry, Collection[str]]) -> None:
     """Passes over an entry that has been replaced since it was read, or that another worker has stored."""
     with transaction.atomic(), connection.cursor() as cursor:
         waiting = SearchEntry.objects.filter(pk__in=[entry.pk for entry in terms], indexed=False)
-        claimed = list(waiting.select_for_update(skip_locked=True).order_by("pk"))
-        SearchEntry.objects.filter(pk__in=[entry.pk for entry in claimed]).update(indexed=True)
-        cursor.executemany(_INSERT[connection.vendor], [_row(entry, terms[entry]) for entry in claimed])
+        claimed = set(waiting.select_for_update(skip_locked=True).values_list("pk", flat=True))
+        SearchEntry.objects.filter(pk__in=claimed).update(indexed=True)
+        rows = sorted(_row(entry, own) for entry, own in terms.items() if entry.pk in claimed)
+        cursor.executemany(_INSERT[connection.vendor], rows)
 
 
 def remove_steps(terms: Mapping[int, Collection[str]]) -> None:

@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Expression, Field, JSONField, Model, QuerySet
+from django.db.models.base import ModelState
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 from pydantic_core import to_json
 
@@ -39,9 +40,7 @@ class Select(Generic[M]):
 
     def __call__(self, **given: str | int) -> list[M]:
         sql, params, build = self._plan()
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(sql, [given[one.name] if isinstance(one, Given) else one for one in params])
-            return list(build(cursor.fetchall()))
+        return list(build(execute(sql, [given[one.name] if isinstance(one, Given) else one for one in params])))
 
     def under(self, task: Model, **given: str | int) -> list[M]:
         """The rows whose `task` is given. As with a related manager, they share this very instance of it."""
@@ -60,12 +59,40 @@ class Select(Generic[M]):
 
         def build(rows: Any) -> Iterable[M]:
             for values in compiler.apply_converters(rows, converters):
-                row = self.queryset.model.from_db(DEFAULT_DB_ALIAS, names, values[: len(names)])
+                row = _instance(self.queryset.model, zip(names, values, strict=False))
+                row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
                 for relative in relatives:
                     relative.populate(values, row)
                 yield row
 
         return sql, params, build
+
+
+def new(model: type[M], related: dict[str, Model | None], **columns: Any) -> M:
+    """As `model(**related, **columns)` does, for related rows that are saved."""
+    plain, made = _defaults(model)
+    row = _instance(model, plain | {name: make() for name, make in made.items()} | columns)
+    for name, other in related.items():
+        vars(row)[f"{name}_id"] = other and other.pk
+    if unknown := vars(row).keys() - plain.keys() - made.keys() - {"_state"}:
+        raise TypeError(f"{model.__name__} has no column {', '.join(sorted(unknown))}.")
+    row._state.fields_cache = dict(related)
+    return row
+
+
+def _instance(model: type[M], columns: Any) -> M:
+    """As unpickling makes one: the constructor looks at each field's class, and takes ten times as long."""
+    row = model.__new__(model)
+    vars(row).update(columns, _state=ModelState())
+    return row
+
+
+@cache
+def _defaults(model: type[Model]) -> tuple[dict[str, Any], dict[str, Callable[[], Any]]]:
+    """Those that rows may share, and what makes each of the others."""
+    fields = model._meta.concrete_fields
+    made = {field.attname: field.default for field in fields if field.has_default() and callable(field.default)}
+    return {field.attname: field.get_default() for field in fields if field.attname not in made}, made
 
 
 def insert(rows: Sequence[Model]) -> None:
@@ -83,7 +110,7 @@ def _insert_values(rows: Sequence[Model]) -> Iterator[tuple[int]]:
     most, blanks = _MOST_VALUES // len(fields), f"({', '.join(['%s'] * len(fields))})"
     for some in (rows[at : at + most] for at in range(0, len(rows), most)):
         sql = f"INSERT INTO {_table(some[0])} ({_columns(type(some[0]))}) VALUES {', '.join([blanks] * len(some))}"
-        yield from _execute(f"{sql} RETURNING id", _values(some, fields))
+        yield from execute(f"{sql} RETURNING id", _values(some, fields))
 
 
 def _insert_document(rows: Sequence[Model]) -> list[tuple[int]]:
@@ -93,20 +120,23 @@ def _insert_document(rows: Sequence[Model]) -> list[tuple[int]]:
     sql = (
         f"INSERT INTO {table} ({columns}) SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s) RETURNING id"
     )
-    return _execute(sql, [to_json(document).decode()])
+    return execute(sql, [to_json(document).decode()])
 
 
 def update(row: Model, columns: Iterable[str]) -> None:
     """As `save(update_fields=columns)` does."""
     if names := tuple(columns):
         sql, fields = _update_sql(type(row), names)
-        _execute(sql, [*_values([row], fields), row.pk])
+        execute(sql, [*_values([row], fields), row.pk], returning=False)
 
 
-def _execute(sql: str, params: list[Any]) -> list[Any]:
-    with transaction.mark_for_rollback_on_error(), connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+def execute(sql: str, params: list[Any], *, returning: bool = True) -> list[Any]:
+    """On PostgreSQL it is prepared, so one plan must suit all values."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    new_cursor = getattr(connection, "preparing_cursor", connection.cursor)
+    with transaction.mark_for_rollback_on_error(), new_cursor() as cursor:
         cursor.execute(sql, params)
-        return list(cursor.fetchall()) if cursor.description else []
+        return list(cursor.fetchall()) if returning else []
 
 
 def _values(rows: Sequence[Model], fields: Sequence[Any]) -> list[Any]:

@@ -90,5 +90,4 @@ def _whole(row: Model, *but: str) -> dict[str, Any]:
 
 
 def _content(row: Model, columns: Iterable[str]) -> dict[str, Any]:
-    values = {column: getattr(row, column) for column in columns}
-    return {column: stamp(value) if isinstance(value, datetime) else value for column, value in values.items()}
+    return {name: stamp(value) if isinstance(value := getattr(row, name), datetime) else value for name in columns}

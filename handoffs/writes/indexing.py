@@ -5,6 +5,7 @@ import time
 from handoffs.models import SearchEntry, search
 from handoffs.reads.searched import rows_of
 from handoffs.rules.search.terms import terms_of
+from handoffs.writes.locks import alone
 
 # These keep each transaction short, since on SQLite every write waits for it.
 _MOST_ENTRIES, _MOST_TERMS = 100, 20_000
@@ -19,7 +20,8 @@ def catch_up(seconds: float = float("inf")) -> None:
         for entry, (_, text) in zip(entries, rows_of([(one.is_step, one.row_id) for one in entries]), strict=True):
             terms[entry] = terms_of(text)
             if entry is entries[-1] or sum(map(len, terms.values())) > _MOST_TERMS:
-                search.store(terms)
+                with alone():
+                    search.store(terms)
                 terms = {}
                 if time.monotonic() > deadline:
                     return

@@ -15,19 +15,14 @@ from handoffs.writes import novelty
 from handoffs.writes.change import Change
 
 _COMPARED = frozenset({Kind.CLAIM, Kind.CRITERION, Kind.OBSERVATION})
-# Left to work these out, Django takes twice as long to make each record of a batch.
-_DEFAULTS = {
-    field.name: field.get_default()
-    for field in Record._meta.concrete_fields
-    if (field.blank or field.null or field.has_default()) and not (field.is_relation or callable(field.default))
-}
 
 
 def new_record(change: Change, kind: str, text: str, status: str, **columns: Any) -> Record:
     """Numbered but not yet saved."""
     ref = f"{PREFIXES[kind]}{change.next_number(kind)}"
-    return Record(
-        task=change.task,
+    return statements.new(
+        Record,
+        {"task": change.task, "run": change.run},
         ref=ref,
         kind=kind,
         text=text,
@@ -35,10 +30,9 @@ def new_record(change: Change, kind: str, text: str, status: str, **columns: Any
         origin=ref,
         author=change.actor.name,
         by_person=change.actor.is_person,
-        run=change.run,
         runs_before=change.task.runs_started,
         created_at=change.now,
-        **_DEFAULTS | columns,
+        **columns,
     )
 
 

@@ -57,6 +57,7 @@ def test_a_port_in_use_is_refused(embedded, shared):
         ("HANDOFFS_DATABASE_URL", "postgresql://ada:hunter/2@localhost/handoffs", "is not a valid URL"),
         ("HANDOFFS_DATABASE_URL", "postgresql://ada:hunter@[::1/handoffs", "is not a valid URL"),
         ("HANDOFFS_DATABASE_URL", "postgresql://ada:hunter@localhost", "must name a database"),
+        ("HANDOFFS_DATABASE_URL", "postgresql://ada:hunter@localhost/a?prepared_statements=no", "must give prepared"),
         ("HANDOFFS_REDIS_URL", "localhost:6379", "must start with redis://"),
         ("HANDOFFS_REDIS_URL", "redis://:hunter@localhost:port", "is not a valid URL"),
         ("HANDOFFS_URL", "handoffs.example", "must start with http://"),

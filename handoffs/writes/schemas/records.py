@@ -71,6 +71,11 @@ def _name(name: str) -> str:
     return " ".join(name.split())
 
 
+def _empty(description: str | None = None) -> Any:
+    """Pydantic would make a deep copy of `[]` for each record of a batch."""
+    return Field(default_factory=list, description=description, json_schema_extra={"default": []})
+
+
 Name = Annotated[Title, AfterValidator(_name)]
 Version = Annotated[int, Field(ge=1, le=10**9, description="Of the source, as it was read. Left out, the latest.")]
 
@@ -94,11 +99,11 @@ class Draft(Input):
 
     kind: str
     text: Text
-    paths: Paths = []
-    roles: Annotated[list[RoleName], Field(max_length=20, fail_fast=True)] = []
-    depends_on: Refs = []
+    paths: Paths = _empty()
+    roles: Annotated[list[RoleName], Field(max_length=20, fail_fast=True)] = _empty()
+    depends_on: Refs = _empty()
     supersedes: Ref | None = None
-    covers: Refs = Field([], description="The prompts that this record takes care of.")
+    covers: Refs = _empty("The prompts that this record takes care of.")
 
     def wording(self) -> str:
         return self.text
