@@ -17,6 +17,8 @@ _DEFAULT_LIMITS = {
     "ADDRESS": "50/15m",
 }
 _YEAR = 365 * 24 * 3600
+ALLAUTH_APPS = ["allauth.account", "allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
+ALLAUTH_MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -63,3 +65,7 @@ def provider() -> dict[str, Any]:
         "secret": value_of("HANDOFFS_OIDC_CLIENT_SECRET"),
         "settings": {"server_url": issuer.rstrip("/"), "oauth_pkce_enabled": True},
     }
+
+
+def allauth_providers(app: dict[str, Any]) -> dict[str, Any]:
+    return {"openid_connect": {"APPS": [app], "provider_class": "handoffs.web.oidc.protocol.Provider"}}

@@ -92,13 +92,12 @@ LOGOUT_REDIRECT_URL = "signin"
 
 HANDOFFS_OIDC = security.provider()
 if HANDOFFS_OIDC:
-    INSTALLED_APPS += ["allauth.account", "allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
-    MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
-    SOCIALACCOUNT_ADAPTER = "handoffs.web.oidc.protocol.Adapter"
-    SOCIALACCOUNT_PROVIDERS = {
-        "openid_connect": {"APPS": [HANDOFFS_OIDC], "provider_class": "handoffs.web.oidc.protocol.Provider"}
-    }
+    INSTALLED_APPS += security.ALLAUTH_APPS
+    MIDDLEWARE += security.ALLAUTH_MIDDLEWARE
+    SOCIALACCOUNT_PROVIDERS = security.allauth_providers(HANDOFFS_OIDC)
+SOCIALACCOUNT_ADAPTER = "handoffs.web.oidc.protocol.Adapter"
 
+SESSION_ENGINE = "handoffs.web.sessions"
 # Cookies are shared across ports, and the user's own Django application may be on this host too.
 SESSION_COOKIE_NAME = "handoffs_session"
 CSRF_COOKIE_NAME = "handoffs_csrf"

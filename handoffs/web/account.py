@@ -8,6 +8,7 @@ from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.views import LoginView
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.encoding import iri_to_uri
@@ -19,6 +20,7 @@ from handoffs.rules import access
 from handoffs.rules.names import as_saved
 from handoffs.web import attempts
 from handoffs.web.account_forms import EmailForm, explain_passwords
+from handoffs.web.sessions import saved_with_session
 from handoffs.web.visit import own_path, person_of
 from handoffs.writes import people, provisioning, signin_links
 
@@ -45,7 +47,12 @@ class SignInForm(AuthenticationForm):
         if not (name and self.cleaned_data.get("password")):
             return self.cleaned_data
         attempts.count_password(request, name)
-        cleaned = super().clean()
+        try:
+            cleaned = super().clean()
+        except DatabaseError:
+            # Or trying again through an outage would lock the person out.
+            attempts.forgive_password(request, name)
+            raise
         attempts.forgive_password(request, name)
         return cleaned
 
@@ -64,18 +71,22 @@ class SignIn(LoginView):
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         person = form.get_user()
-        # `manage.py createsuperuser` knows nothing of projects. Later, being in none means having been removed.
-        if person.is_superuser and person.last_login is None and not person.memberships.exists():
-            provisioning.ensure_member(person.username, provisioning.ensure_project(), *access.PEOPLE)
-        return attempts.remember_browser(super().form_valid(form), person.username)
+        with saved_with_session(self.request):
+            # `manage.py createsuperuser` knows nothing of projects. Later, being in none means having been removed.
+            if person.is_superuser and person.last_login is None and not person.memberships.exists():
+                provisioning.ensure_member(person.username, provisioning.ensure_project(), *access.PEOPLE)
+            response = super().form_valid(form)
+        return attempts.remember_browser(response, person.username)
 
 
 @require_GET
 def by_link(request: HttpRequest, secret: str) -> HttpResponse:
-    if person := signin_links.use(secret):
-        login(request, person)
-        request.session[_CAME_BY_LINK] = True
-    elif not request.user.is_authenticated:
+    if link := signin_links.find(secret):
+        with saved_with_session(request):
+            if signin_links.use_up(link):
+                login(request, link.person)
+                request.session[_CAME_BY_LINK] = True
+    if not request.user.is_authenticated:
         attempts.count_bad_link(request)
         return render(request, "signin.html", {"form": SignInForm(), "spent_link": True}, status=403)
     response = redirect(own_path(request.COOKIES.get(_WANTED, "")))
@@ -102,9 +113,12 @@ def page(request: HttpRequest) -> HttpResponse:
         if not form.has_error("old_password"):
             attempts.forgive_password(request, person.username)
     if form.is_valid():
-        form.save()
-        update_session_auth_hash(request, person)
-        request.session.pop(_CAME_BY_LINK, None)
+        # Hashing is slow, so it is done before the transaction.
+        form.save(commit=False)
+        with saved_with_session(request):
+            person.save()
+            update_session_auth_hash(request, person)
+            request.session.pop(_CAME_BY_LINK, None)
         messages.success(request, "Your password is saved.")
         return redirect("account")
     context = {

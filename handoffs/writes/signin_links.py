@@ -27,8 +27,11 @@ def create(name: str) -> str:
     return f"/signin/{secret}/"
 
 
-def use(secret: str) -> Person | None:
+def find(secret: str) -> SigninLink | None:
     usable = SigninLink.objects.filter(digest=secret_digest(secret), expires_at__gt=timezone.now())
-    link = usable.filter(person__is_active=True).select_related("person").first()
-    # Of two requests at once, only one deletes the row.
-    return link.person if link and link.delete()[0] else None
+    return usable.filter(person__is_active=True).select_related("person").first()
+
+
+def use_up(link: SigninLink) -> bool:
+    """Of two requests at once, only one deletes the row."""
+    return bool(link.delete()[0])

@@ -65,7 +65,7 @@ class FailingAtTheEnd(Failing):
 
 
 def changes_among(statements):
-    """Apart from those that sign someone in, which can simply be done again."""
+    """Apart from those that sign someone in, which `signins.py` covers."""
     changing = (sql for sql in statements if sql.lstrip().startswith(("INSERT", "UPDATE", "DELETE")))
     return sum("django_session" not in sql and 'SET "last_login"' not in sql for sql in changing)
 

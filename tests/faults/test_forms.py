@@ -28,6 +28,7 @@ FILLED = {
     "/projects/{project}/notifications/channels/new/": [("admin", _CHANNEL)],
     "/projects/{project}/notifications/channels/{channel}/": [("admin", _CHANNEL)],
 }
+# Nothing but the session, that is. test_statements.py fails the statements of those that sign someone in or out.
 SAVE_NOTHING = {
     *("/signin/", "/signout/", "/oidc/start/", "/oidc/link/"),
     *("/projects/{project}/types/{name}/", "/tasks/{task}/snapshots/{ref}/"),

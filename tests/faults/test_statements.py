@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from contextlib import suppress
 from functools import partial
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 from uuid import uuid4
 
 import pytest
@@ -16,16 +16,22 @@ from django.utils import timezone
 from handoffs.api.root import api
 from handoffs.models import Delivery, Job, Person, Record, Step, Task
 from handoffs.reads.actors import actors_of_person
+from handoffs.reads.sources import documents_of
+from handoffs.rules.rates import Rate
+from handoffs.web.documents.uploading import NEW
 from handoffs.writes import channels, couriers, freezing, jobs, uploads
 from handoffs.writes.schemas.channels import NewChannel
+from tests.faults import signins
 from tests.faults.jobs import JOBS, freezing_the_next_handoff, gathering_notifications
 from tests.faults.length import LENGTH, SEED
 from tests.faults.statements import COMMIT, Failing, contents, effect
 from tests.faults.writes import WRITES
+from tests.signin.provider import running_provider
 from tests.support import services
 from tests.support.a2a import Remote, at_once
 from tests.support.a2a_server import agent_in_thread
 from tests.support.database import ledger_problems
+from tests.support.pages import words
 from tests.support.receivers import http_receiver
 from tests.support.services import eventually
 from tests.support.transcripts import STORY, claude
@@ -105,6 +111,72 @@ def test_a_write_is_whole_or_absent_and_its_retry_has_one_effect(new_task, clock
     assert (send().status, effect(before, contents())) == (first.status, whole)
     assert ledger_problems() == []
     print(f"{len(undisturbed.seen)} statements, {undisturbed.seen.count(COMMIT)} commits")
+
+
+def fail_each_statement_of(way):
+    def ends_well(attempt, reply):
+        attempt.finish()
+        return (reply.status_code, attempt.browser.name, effect(before, contents())) == (status, attempt.name, whole)
+
+    attempt, before = signins.as_someone_new(way), contents()
+    with Failing() as undisturbed:
+        status = attempt.send().status_code
+    attempt.finish()
+    whole = effect(before, contents())
+    assert (status < 400, attempt.browser.name) == (True, attempt.name)
+
+    for number in to_fail(undisturbed.seen, way.__name__):
+        attempt = signins.as_someone_new(way)
+        before, was = contents(), attempt.browser.name
+        with Failing(number) as failing:
+            reply = attempt.send()
+        assert failing.failed, number
+        if reply.status_code != status:
+            assert (reply.status_code, "it is safe to try again" in words(reply)) == (500, True), failing.failed
+            assert (effect(before, contents()), attempt.browser.name) == ({}, was), failing.failed
+            attempt.start_over()
+            reply = attempt.send()
+        assert ends_well(attempt, reply), failing.failed
+    print(f"{len(undisturbed.seen)} statements, {undisturbed.seen.count(COMMIT)} commits")
+
+
+@pytest.mark.parametrize("way", signins.WAYS)
+def test_a_sign_in_is_whole_or_absent_and_a_second_try_works(cast, way):
+    fail_each_statement_of(way)
+
+
+def test_a_password_that_could_not_be_checked_does_not_count_as_wrong(cast, settings):
+    settings.HANDOFFS_LIMITS = settings.HANDOFFS_LIMITS | dict.fromkeys(("ACCOUNT", "ADDRESS"), Rate(1, 900))
+    attempt = signins.by_password("sam")
+
+    with Failing(1):
+        failed = attempt.send()
+
+    assert (failed.status_code, attempt.send().status_code) == (500, 302)
+
+
+class TestThroughTheProvider:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def provider(cls):
+        with running_provider() as provider:
+            yield provider
+
+    @pytest.fixture(autouse=True)
+    def configured(self, cast, provider):
+        with signins.provider_in_this_process(provider):
+            yield
+
+    @pytest.mark.parametrize("way", signins.THROUGH_THE_PROVIDER if LENGTH > 1 else [signins.back_from_the_provider])
+    def test_each_step_is_whole_or_absent_and_a_second_try_works(self, way):
+        fail_each_statement_of(way)
+
+    def test_reloading_the_page_of_the_fault_says_to_begin_again(self):
+        attempt = signins.back_from_the_provider("sam")
+        with patch("handoffs.web.oidc.views.login", side_effect=DatabaseError):
+            assert attempt.send().status_code == 500
+
+        assert "That sign-in has expired" in words(attempt.send())
 
 
 @pytest.mark.parametrize("job", JOBS)
@@ -207,6 +279,30 @@ def test_a_notification_is_never_lost_and_a_repeat_of_it_has_the_same_id(new_tas
 
     print(f"{len(undisturbed.seen)} statements, copies: {dict(copies)}")
     assert copies.keys() == {1, 2}
+
+
+def test_of_documents_uploaded_together_each_is_whole_and_sending_them_again_adds_the_rest(new_task):
+    """The form makes the API's write once for each file."""
+    browser = signins.Browser("bea")
+
+    def upload(failing):
+        task = new_task()
+
+        def send():
+            files = [SimpleUploadedFile(name, f"The quote in {name}".encode()) for name in ("a.txt", "b.txt")]
+            browser.post(f"/tasks/{task.id}/documents/", {"file": files, "replaces": NEW})
+
+        before = contents()
+        with failing:
+            send()
+        send()
+        assert sorted(documents_of(Task.objects.get(key=task.id))) == ["a.txt", "b.txt"], failing.failed
+        return effect(before, contents())
+
+    whole = upload(undisturbed := Failing())
+
+    assert [number for number in to_fail(undisturbed.seen, "documents") if upload(Failing(number)) != whole] == []
+    assert ledger_problems() == []
 
 
 def test_an_uploaded_transcript_is_read_once_and_to_its_end(cast, clock):

@@ -50,7 +50,7 @@ def test_a_name_signs_in_however_it_is_typed(db, saved, typed):
     person = people.create_person(saved, password_hash=make_password(PASSWORD))
 
     assert (signs_in(typed, PASSWORD), signs_in(typed, PASSWORD.upper())) == (True, False)
-    assert signin_links.use(signin_links.create(typed).split("/")[2]) == person
+    assert signin_links.find(signin_links.create(typed).split("/")[2]).person == person
 
 
 def test_of_two_superusers_whose_names_differ_in_case_each_signs_in_as_typed(db):

@@ -17,6 +17,7 @@ from handoffs.rules.refusals import Refusal
 from handoffs.web import attempts
 from handoffs.web.oidc import failures, newcomers
 from handoffs.web.oidc.failures import Failed, Failure
+from handoffs.web.sessions import saved_with_session
 from handoffs.web.visit import own_path, person_of
 from handoffs.writes import identities, limits
 
@@ -91,11 +92,13 @@ def callback(request: HttpRequest, provider: Provider) -> HttpResponse:
     if "link" in errand:
         return _link(request, provider, proof, errand["link"])
     if person := reading.person_with(proof):
-        login(request, person)
+        with saved_with_session(request):
+            login(request, person)
         return attempts.remember_browser(redirect(errand["next"]), person.username)
     if not newcomers.is_invitation(errand["next"]):
         raise Failed(Failure.UNKNOWN)
-    newcomers.keep(request, proof, errand["next"])
+    with saved_with_session(request):
+        newcomers.keep(request, proof, errand["next"])
     return redirect(errand["next"])
 
 
@@ -103,7 +106,8 @@ def _link(request: HttpRequest, provider: Provider, proof: Proof, begun_by: str)
     if str(request.user.pk) != begun_by:
         raise Failed(Failure.EXPIRED)
     try:
-        identities.link(person_of(request), proof)
+        with saved_with_session(request):
+            identities.link(person_of(request), proof)
     except Refusal as refusal:
         messages.error(request, refusal.detail)
     else:

@@ -18,9 +18,9 @@ from handoffs.web import attempts, forms
 from handoffs.web.account_forms import EmailForm, explain_passwords
 from handoffs.web.oidc import newcomers
 from handoffs.web.projects.fields import DUTIES
+from handoffs.web.sessions import saved_with_session
 from handoffs.web.visit import person_of
 from handoffs.writes import identities, invitations, people
-from handoffs.writes.locks import together
 
 
 class NameForm(EmailForm):
@@ -41,7 +41,9 @@ class NewcomerForm(NameForm, SetPasswordForm):  # type: ignore[type-arg]
 def page(request: HttpRequest, secret: str) -> HttpResponse:
     try:
         if request.method == "POST" and request.user.is_authenticated:
-            return _welcome(request, invitations.accept(secret, person_of(request)))
+            with saved_with_session(request):
+                invitation = invitations.accept(secret, person_of(request))
+            return _welcome(request, invitation)
         return _offer(request, secret)
     except Refusal as refusal:
         if refusal.code in ("not_found", "gone"):
@@ -64,15 +66,15 @@ def _offer(request: HttpRequest, secret: str) -> HttpResponse:
         data = form.cleaned_data
         password_hash = make_password(data.get("new_password1"))
         try:
-            with together():
+            with saved_with_session(request):
                 person = people.create_person(data["name"], data["email"], password_hash)
                 invitations.accept(secret, person)
                 if proof:
                     identities.link(person, proof)
+                login(request, person)
         except Invalid as refusal:
             form.add_refusal(refusal)
         else:
-            login(request, person, "django.contrib.auth.backends.ModelBackend")
             return attempts.remember_browser(_welcome(request, invitation), person.username)
     forms.focus_first_error([form])
     duties = [(role, DUTIES[role]) for role in invitation.roles]
