@@ -1,10 +1,10 @@
-import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import handoffs.models.names
 import handoffs.models.portable
 
 
@@ -20,7 +20,8 @@ class Migration(migrations.Migration):
             name="Project",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=64, unique=True)),
+                ("name", models.CharField(max_length=64)),
+                ("likeness", handoffs.models.names.LikenessField(of="name", unique=True)),
                 ("review", models.CharField(default="always", max_length=16)),
                 (
                     "second_person",
@@ -307,6 +308,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("date_joined", models.DateTimeField(default=django.utils.timezone.now, verbose_name="date joined")),
+                ("likeness", handoffs.models.names.LikenessField(of="username", unique=True)),
                 ("wants_mail", models.BooleanField(default=True)),
                 (
                     "groups",
@@ -334,9 +336,6 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name_plural": "people",
             },
-            managers=[
-                ("objects", django.contrib.auth.models.UserManager()),
-            ],
         ),
         migrations.CreateModel(
             name="Verification",

@@ -1,22 +1,37 @@
 from datetime import datetime
+from typing import ClassVar
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 
+from handoffs.models.names import LikenessField
 from handoffs.rules.alarms import StallPolicy
+from handoffs.rules.names import likeness
 from handoffs.rules.policy import Policy
 from handoffs.rules.stalls.thresholds import Thresholds
 
 
+class People(UserManager["Person"]):
+    use_in_migrations = False
+
+    def get_by_natural_key(self, username: str | None) -> "Person":
+        """How signing in finds a person, and how `createsuperuser` learns that a name is taken."""
+        return self.get(likeness=likeness(username or ""))
+
+
 class Person(AbstractUser):
+    likeness = LikenessField(of="username", unique=True)
     wants_mail = models.BooleanField(default=True)
+
+    objects: ClassVar[People] = People()
 
     class Meta:
         verbose_name_plural = "people"
 
 
 class Project(models.Model):
-    name = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=64)
+    likeness = LikenessField(of="name", unique=True)
     review = models.CharField(max_length=16, default=Policy.ALWAYS.value)
     second_person = models.BooleanField(default=False, help_text="Whoever corrects a handoff cannot approve it.")
     allow = models.JSONField(default=list, help_text="The verbs that a new task allows, unless it names its own.")

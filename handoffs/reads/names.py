@@ -1,11 +1,20 @@
-"""The names that people and projects have, in all projects."""
+"""Who has which name."""
 
-from handoffs.models import Person, Project
+from django.db.models import QuerySet
+
+from handoffs.models import Person, Token
+from handoffs.rules.names import likeness
 
 
-def of_people() -> list[str]:
-    return list(Person.objects.order_by("username").values_list("username", flat=True))
+def people_called(name: str) -> QuerySet[Person]:
+    """One at most."""
+    return Person.objects.filter(likeness=likeness(name))
 
 
-def of_projects() -> list[str]:
-    return list(Project.objects.values_list("name", flat=True))
+def of_people(most: int) -> list[str]:
+    return list(Person.objects.order_by("username").values_list("username", flat=True)[:most])
+
+
+def of_agents(project_id: int) -> list[str]:
+    """Also of those whose tokens are revoked, since what they wrote stays."""
+    return list(Token.objects.filter(project_id=project_id, person=None).values_list("name", flat=True).distinct())

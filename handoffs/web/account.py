@@ -14,10 +14,8 @@ from django.shortcuts import redirect, render
 from django.utils.encoding import iri_to_uri
 from django.views.decorators.http import require_GET, require_http_methods
 
-from handoffs.reads import names
 from handoffs.reads.identities import identity_of
 from handoffs.rules import access
-from handoffs.rules.names import as_saved
 from handoffs.web import attempts
 from handoffs.web.account_forms import EmailForm, explain_passwords
 from handoffs.web.sessions import saved_with_session
@@ -38,9 +36,6 @@ class SignInForm(AuthenticationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["username"].label = "Name"
-
-    def clean_username(self) -> str:
-        return as_saved(self.cleaned_data["username"], names.of_people())
 
     def clean(self) -> dict[str, Any]:
         request, name = cast(HttpRequest, self.request), self.cleaned_data.get("username")

@@ -44,4 +44,4 @@ def _limits_of_password(request: HttpRequest, name: str) -> list[tuple[limits.Li
 
 
 def _salt(name: str) -> str:
-    return f"known to {name}"
+    return f"known to {likeness(name)}"

@@ -8,12 +8,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from handoffs.models import Invitation, Person, Project
-from handoffs.reads import invitations
+from handoffs.reads import invitations, names
 from handoffs.reads.actors import Actor, secret_digest
 from handoffs.rules import access
 from handoffs.rules.access import in_words
-from handoffs.rules.refusals import Refusal
-from handoffs.writes import deliveries, members
+from handoffs.rules.names import likeness
+from handoffs.rules.refusals import Invalid, Refusal
+from handoffs.writes import deliveries, members, people
 from handoffs.writes.administration import administering, note
 from handoffs.writes.locks import together
 
@@ -57,7 +58,7 @@ def revoke(admin: Actor, invitation_id: int) -> None:
 
 
 def accept(secret: str, person: Person) -> Invitation:
-    """However they signed in. It only adds roles. Create a new person in the same `together()`, so both or neither."""
+    """However they signed in. It only adds roles."""
     with together():
         project = Project.objects.select_for_update(no_key=True).get(pk=invitations.by_secret(secret).project_id)
         # Read once the lock is held, so that of two who accept at once the second finds it used.
@@ -71,3 +72,13 @@ def accept(secret: str, person: Person) -> Invitation:
         invitation.save(update_fields=["accepted_by"])
         note(project.pk, person.username, f"Accepted {invitation} from {invitation.created_by}, as {in_words(gained)}.")
     return invitation
+
+
+def accept_as_newcomer(secret: str, name: str, email: str, password_hash: str) -> Person:
+    with together():
+        person = people.create_person(name, email, password_hash)
+        project_id = accept(secret, person).project_id
+        # Only now is the project's lock held, which creating an agent's token on its page takes too.
+        if person.likeness in map(likeness, names.of_agents(project_id)):
+            raise Invalid({"name": "An agent in this project has that name. Choose another, so nobody mixes you up."})
+    return person

@@ -1,20 +1,17 @@
 """Keeps the names of people, and of projects, apart."""
 
-from collections.abc import Iterable
-
 from django.db import IntegrityError, transaction
 
 from handoffs.models import Person, Project
-from handoffs.rules.names import likeness
 from handoffs.rules.refusals import Invalid
 
+TAKEN = {"name": "That name is taken. Choose another."}
 
-def save_unless_taken(row: Person | Project, name: str, names: Iterable[str]) -> None:
-    taken = Invalid({"name": "That name is taken. Choose another."})
-    if likeness(name) in map(likeness, names):
-        raise taken
+
+def save_unless_taken(row: Person | Project) -> None:
+    """The database decides, so of two who ask at once only one gets it."""
     try:
         with transaction.atomic():
             row.save()
     except IntegrityError:
-        raise taken from None
+        raise Invalid(TAKEN) from None

@@ -3,17 +3,19 @@
 from django.contrib.auth.hashers import make_password
 
 from handoffs.models import Person
-from handoffs.reads import names
 from handoffs.reads.actors import SERVER
-from handoffs.rules.names import valid_name
+from handoffs.rules.names import likeness, valid_name
+from handoffs.rules.refusals import Invalid
 from handoffs.writes.locks import together
-from handoffs.writes.naming import save_unless_taken
+from handoffs.writes.naming import TAKEN, save_unless_taken
 
 
 def create_person(name: str, email: str = "", password_hash: str = "") -> Person:
     """Never someone who exists, nor one who could be taken for them. Hashing is slow, so it is done beforehand."""
     person = Person(username=valid_name(name, "name"), email=email, password=password_hash or make_password(None))
-    save_unless_taken(person, person.username, [SERVER.name, *names.of_people()])
+    if likeness(name) == likeness(SERVER.name):
+        raise Invalid(TAKEN)
+    save_unless_taken(person)
     return person
 
 

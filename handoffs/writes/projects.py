@@ -5,7 +5,7 @@ from typing import Any
 from django.utils import timezone
 
 from handoffs.models import Handoff, Person, Project, StandingRule, Task
-from handoffs.reads import names, records
+from handoffs.reads import records
 from handoffs.reads.actors import Actor
 from handoffs.rules import access, budget
 from handoffs.rules.access import Role
@@ -38,7 +38,7 @@ def create(admin: Actor, name: str) -> Project:
     name = valid_name(name, "name")
     with administering(admin, access.CREATE_PROJECT):
         project = Project(name=name)
-        save_unless_taken(project, name, names.of_projects())
+        save_unless_taken(project)
         members.grant(project, Person.objects.get(username=admin.name), [Role.ADMIN])
         note(project.pk, admin.name, "Created the project.")
     return project

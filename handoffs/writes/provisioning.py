@@ -11,7 +11,7 @@ from handoffs.reads import names
 from handoffs.reads.actors import owner
 from handoffs.rules import access
 from handoffs.rules.access import Role, in_words
-from handoffs.rules.names import as_saved, is_name, likeness, valid_name
+from handoffs.rules.names import is_name, likeness, valid_name
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.writes import members, tokens
 from handoffs.writes.administration import ON_THE_SERVER, note
@@ -22,7 +22,8 @@ DEFAULT_PROJECT = "default"
 @transaction.atomic
 def ensure_project(name: str = DEFAULT_PROJECT) -> Project:
     """The first local user holds every role in a project that is made on the server's command line."""
-    project, created = Project.objects.get_or_create(name=as_saved(valid_name(name, "project"), names.of_projects()))
+    name = valid_name(name, "project")
+    project, created = Project.objects.get_or_create(likeness=likeness(name), defaults={"name": name})
     if created and (first := owner()):
         ensure_member(first.username, project, *access.PEOPLE)
     return project
@@ -30,8 +31,8 @@ def ensure_project(name: str = DEFAULT_PROJECT) -> Project:
 
 @transaction.atomic
 def ensure_member(name: str, project: Project, *roles: Role) -> Person:
-    name = as_saved(valid_name(name, "name"), names.of_people())
-    person, _ = Person.objects.get_or_create(username=name, defaults={"password": make_password(None)})
+    name = valid_name(name, "name")
+    person, _ = names.people_called(name).get_or_create(defaults={"username": name, "password": make_password(None)})
     if gained := members.grant(project, person, roles):
         note(project.pk, ON_THE_SERVER, f"Added {person} as {in_words(gained)}.")
     return person
@@ -42,7 +43,7 @@ def ensure_owner(name: str) -> Person:
     """The first local user. Once they have been removed from a project, no restart puts them back."""
     default = ensure_project()
     if (first := owner()) is None:
-        taken = not is_name(name) or likeness(name) in map(likeness, names.of_people())
+        taken = not is_name(name) or names.people_called(name).exists()
         first = ensure_member(f"owner-{secrets.token_hex(2)}" if taken else name, default)
         first.is_superuser = True
         first.save(update_fields=["is_superuser"])

@@ -5,10 +5,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from handoffs.models import Person, SigninLink
+from handoffs.models import SigninLink
 from handoffs.reads import names
 from handoffs.reads.actors import secret_digest
-from handoffs.rules.names import as_saved
 from handoffs.rules.refusals import Refusal
 
 LIFETIME = timedelta(hours=24)
@@ -16,10 +15,9 @@ LIFETIME = timedelta(hours=24)
 
 def create(name: str) -> str:
     """Gives its path."""
-    everyone = names.of_people()
-    person = Person.objects.filter(username=as_saved(name, everyone), is_active=True).first()
+    person = names.people_called(name).filter(is_active=True).first()
     if person is None:
-        known = ", ".join(everyone[:20]) or "nobody yet"
+        known = ", ".join(names.of_people(20)) or "nobody yet"
         raise Refusal("not_found", f"Nobody is called {name!r} (known: {known}). `handoffs member add` adds a person.")
     now, secret = timezone.now(), secrets.token_urlsafe(32)
     SigninLink.objects.filter(expires_at__lte=now).delete()

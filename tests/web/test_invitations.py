@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from handoffs.models import Invitation, Membership, Person
+from handoffs.models import Invitation, Membership, Person, Token
 from handoffs.rules.access import Role
 from handoffs.writes import provisioning
 from tests.support.database import every_row, unchanged
@@ -57,7 +57,7 @@ def test_one_who_is_signed_in_gains_the_roles_and_nothing_else_of_theirs_changes
     assert (otto.post(link).status_code, held_by("otto")) == (410, {("elsewhere", "admin")})
 
 
-@pytest.mark.parametrize("name", ["otto", "OTTO", " otto ", "\uff4ftto", "Handoffs", "<b>", ""])
+@pytest.mark.parametrize("name", ["otto", "OTTO", " otto ", "\uff4ftto", "Handoffs", "Bot", "<b>", ""])
 def test_nobody_joins_as_someone_else(ada, name):
     link = invite(ada)
 
@@ -65,6 +65,15 @@ def test_nobody_joins_as_someone_else(ada, name):
         refused = join(link, name)
 
     assert (refused.status_code, list(refused.context["form"].errors)) == (422, ["name"])
+
+
+def test_an_agents_name_stays_taken_once_its_token_is_revoked_and_only_in_its_project(ada):
+    provisioning.create_token(Role.AGENT, "scout", "elsewhere")
+    provisioning.revoke_token(Token.objects.get(name="bot").pk)
+    link = invite(ada)
+
+    assert "An agent in this project has that name." in words(join(link, "bot"))
+    assert "You have joined" in words(join(link, "scout"))
 
 
 def test_a_weak_password_or_a_form_from_another_site_uses_nothing_up(ada):

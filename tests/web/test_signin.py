@@ -1,6 +1,9 @@
 import pytest
 from django.contrib.auth.hashers import make_password
+from django.core.management import CommandError, call_command
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from handoffs.models import Membership, Person, Project
 from handoffs.writes import people, signin_links
@@ -53,11 +56,17 @@ def test_a_name_signs_in_however_it_is_typed(db, saved, typed):
     assert signin_links.find(signin_links.create(typed).split("/")[2]).person == person
 
 
-def test_of_two_superusers_whose_names_differ_in_case_each_signs_in_as_typed(db):
-    for name in ("sam", "Sam"):
-        Person.objects.create_superuser(name, password=name)
+def test_an_attempt_looks_up_one_person(cast):
+    with CaptureQueriesContext(connection) as made:
+        assert not signs_in("RITA", PASSWORD)
 
-    assert [signs_in(name, name) for name in ("sam", "Sam")] + [signs_in("SAM", "sam")] == [True, True, False]
+    (look_up,) = (query["sql"] for query in made if "handoffs_person" in query["sql"])
+    assert """WHERE "handoffs_person"."likeness" = 'rita'""" in look_up
+
+
+def test_manage_py_makes_no_superuser_who_could_be_taken_for_someone_else(cast):
+    with pytest.raises(CommandError, match="already taken"):
+        call_command("createsuperuser", interactive=False, username="Rita", email="")
 
 
 def test_a_mail_address_signs_nobody_in_and_the_page_says_so(db, client):

@@ -20,7 +20,7 @@ from handoffs.web.oidc import newcomers
 from handoffs.web.projects.fields import DUTIES
 from handoffs.web.sessions import saved_with_session
 from handoffs.web.visit import person_of
-from handoffs.writes import identities, invitations, people
+from handoffs.writes import identities, invitations
 
 
 class NameForm(EmailForm):
@@ -67,8 +67,7 @@ def _offer(request: HttpRequest, secret: str) -> HttpResponse:
         password_hash = make_password(data.get("new_password1"))
         try:
             with saved_with_session(request):
-                person = people.create_person(data["name"], data["email"], password_hash)
-                invitations.accept(secret, person)
+                person = invitations.accept_as_newcomer(secret, data["name"], data["email"], password_hash)
                 if proof:
                     identities.link(person, proof)
                 login(request, person)
