@@ -610,7 +610,10 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "deliveries",
-                "indexes": [models.Index(fields=["project", "created_at"], name="delivery_recent")],
+                "indexes": [
+                    models.Index(fields=["project", "created_at"], name="delivery_recent"),
+                    models.Index(fields=["created_at"], name="delivery_oldest"),
+                ],
             },
         ),
         migrations.CreateModel(

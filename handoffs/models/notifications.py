@@ -83,7 +83,10 @@ class Delivery(models.Model):
 
     class Meta:
         verbose_name_plural = "deliveries"
-        indexes = [models.Index(fields=["project", "created_at"], name="delivery_recent")]
+        indexes = [
+            models.Index(fields=["project", "created_at"], name="delivery_recent"),
+            models.Index(fields=["created_at"], name="delivery_oldest"),
+        ]
 
     def __str__(self) -> str:
         return self.key

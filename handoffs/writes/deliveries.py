@@ -9,16 +9,19 @@ from django.utils import timezone
 
 from handoffs.models import Channel, Delivery, Invitation, Job, Person, Project
 from handoffs.models.notifications import DeliveryState, Purpose
-from handoffs.reads import notifications
+from handoffs.reads import due, notifications
 from handoffs.reads.actors import Actor
 from handoffs.reads.awaited import Wait
 from handoffs.reads.notifications import Recipient
 from handoffs.rules import access
-from handoffs.rules.notifications import tally
+from handoffs.rules.notifications import KEPT_FOR, tally
 from handoffs.rules.refusals import Refusal
 from handoffs.writes.administration import administering
+from handoffs.writes.locks import together
 
 News = Sequence[tuple[Wait, bool]]  # and whether it is a reminder
+# Keeps the transaction short. The next sweep takes the rest.
+_FORGOTTEN_AT_ONCE = 500
 
 
 def of_waits(project: Project, recipient: Recipient, news: News) -> None:
@@ -68,6 +71,13 @@ def schedule(delivery: Delivery) -> None:
         Job.objects.create(
             kind=Job.DELIVER, subject=str(delivery.pk), run_at=delivery.next_try_at, created_at=timezone.now()
         )
+
+
+def forget_old() -> None:
+    old = due.old_deliveries(timezone.now() - KEPT_FOR)
+    if some := list(old.values_list("pk", flat=True)[:_FORGOTTEN_AT_ONCE]):
+        with together():
+            old.filter(pk__in=some).delete()
 
 
 def _queue(project: Project, purpose: Purpose, summary: str, **columns: Any) -> None:

@@ -6,13 +6,12 @@ from datetime import datetime, timedelta
 from django.db.models import Max, Min, Q, QuerySet
 from django.utils import timezone
 
-from handoffs.models import Delivery, Job, Person, Project, Telling
-from handoffs.models.notifications import DeliveryState
+from handoffs.models import Job, Person, Project, Telling
 from handoffs.reads import awaited, notifications
 from handoffs.reads.awaited import Key, Wait
 from handoffs.reads.notifications import Recipient
 from handoffs.reads.records import portions
-from handoffs.rules.notifications import KEPT_FOR, LONGEST_BURST
+from handoffs.rules.notifications import LONGEST_BURST
 from handoffs.writes import deliveries
 from handoffs.writes.locks import together
 
@@ -31,9 +30,6 @@ def run(project_id: int) -> None:
             Job.objects.filter(pk__in=some).delete()
         _tell(project, set(taken.values()), now)
         plan_reminders(project, set(taken.values()))
-        Delivery.objects.filter(project=project, created_at__lt=now - KEPT_FOR).exclude(
-            state=DeliveryState.PENDING
-        ).delete()
 
 
 def _end_of_burst(jobs: QuerySet[Job]) -> datetime | None:

@@ -11,6 +11,7 @@ from handoffs.reads.handover import present_under_lock
 from handoffs.rules import access
 from handoffs.rules.states import HandoffStatus, TaskState
 from handoffs.writes import (
+    deliveries,
     delivering,
     failed_jobs,
     forcing,
@@ -42,6 +43,10 @@ def sweep() -> None:
     for job_id in _due_jobs(now):
         run_job(job_id)
     trial_claims.close_abandoned()
+    try:
+        deliveries.forget_old()
+    except Exception:
+        logger.exception("Could not remove the old deliveries")
 
 
 def _due_jobs(now: datetime) -> list[int]:

@@ -3,11 +3,13 @@
 import json
 
 import pytest
+from django.utils import timezone
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from handoffs.config.logs import TextFormatter
 from handoffs.models import Channel, Delivery, Job
 from handoffs.outbound import webhooks
+from handoffs.reads import due
 from handoffs.rules.notifications import KEPT_FOR, MOST_TRIES, PAUSES
 from handoffs.writes import delivering, jobs
 from tests.notifications.team import SITE, ask, secret_in
@@ -207,6 +209,22 @@ def test_a_removed_channel_gets_nothing_more_and_old_deliveries_are_forgotten(te
 
     team.deliver(days=KEPT_FOR.days + 1)
     assert (Delivery.objects.count(), Job.objects.count()) == (0, 0)
+
+
+def test_old_deliveries_are_forgotten_in_a_project_with_no_news_unless_they_still_wait(team, receiver, clock):
+    team.add_channel(receiver.url)
+    for _ in range(2):
+        team.ada.do(f"{channel_url(team)}test/")
+        team.deliver()
+    Delivery.objects.filter(pk=Delivery.objects.latest("pk").pk).update(state="pending")
+
+    def states_after(days):
+        clock.advance(days=days)
+        clock.run_jobs()
+        return sorted(Delivery.objects.values_list("state", flat=True))
+
+    assert [states_after(KEPT_FOR.days - 1), states_after(2)] == [["pending", "sent"], ["pending"]]
+    assert not due.anything(timezone.now())
 
 
 @pytest.mark.parametrize(
