@@ -7,14 +7,16 @@ from contextlib import contextmanager
 from handoffs.client.context import Context, variable
 from handoffs.client.errors import Problem
 
+# The server names a place in the request, which whoever typed the command never saw.
+_AS_TYPED = {
+    "invalid": {r"^(\w+\.\d+\.)?rule\.\w+:": "--rule:", r"^keep_steps_days:": "DAYS:"},
+    "already_delegated": {r"distinct_from": "--distinct-from"},
+}
+
 
 def advised(problem: Problem) -> Problem:
-    if problem.code == "invalid":
-        # The server names a place in the request, which whoever typed the command never saw.
-        problem.detail = re.sub(r"^(\w+\.\d+\.)?rule\.\w+:", "--rule:", problem.detail)
-        problem.detail = re.sub(r"^keep_steps_days:", "DAYS:", problem.detail)
-    if problem.code == "already_delegated":
-        problem.detail = problem.detail.replace("distinct_from", "--distinct-from")
+    for field, typed in _AS_TYPED.get(problem.code, {}).items():
+        problem.detail = re.sub(field, typed, problem.detail)
     if advice := _advice(problem):
         problem.extra["advice"] = advice
     return problem

@@ -14,7 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from handoffs.config.errors import StartupError
-from handoffs.config.loading import loading
+from handoffs.loading import Loading
 
 SERVE_LOCK = "serve.lock"
 _MIGRATION_LOCK = 0x68616E646F6666
@@ -26,7 +26,7 @@ def load_django() -> None:
     if apps.ready:
         return
     try:
-        with loading():
+        with Loading():
             django.setup()
     except (ImproperlyConfigured, OSError) as error:
         raise StartupError(str(error)) from None

@@ -5,10 +5,10 @@ from django.conf import settings
 from django.urls import reverse
 
 from handoffs.config.bodies import Handler
-from handoffs.config.loading import loading
+from handoffs.loading import Loading
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handoffs.config.settings")
-with loading():
+with Loading():
     django.setup(set_prefix=False)
     application = Handler()
     # Loads every view now, rather than during the first request.

@@ -5,6 +5,7 @@ from django import forms as django_forms
 from handoffs.models import Task
 from handoffs.rules import access
 from handoffs.rules.kinds import Kind
+from handoffs.rules.phrases import counted
 from handoffs.rules.refusals import Refusal
 from handoffs.web import forms, task_forms
 from handoffs.web.act import Act, Data, Subject, labelled, revisable
@@ -57,7 +58,7 @@ def _confirm_all(on: Subject, data: Data) -> str:
 
 def _close_many(on: Subject, data: Data) -> str:
     records.close_many(on.caller, on.task.key, data["refs"])
-    return f"{len(data['refs'])} record{' is' if len(data['refs']) == 1 else 's are'} closed."
+    return f"Closed {counted(len(data['refs']), 'record')}."
 
 
 def _prepare_next_check(on: Subject, form: forms.Form) -> None:

@@ -15,6 +15,7 @@ from handoffs.reads.in_flight import call_digest
 from handoffs.reads.ledger import steps_digest
 from handoffs.reads.searched import rows_of
 from handoffs.rules import access
+from handoffs.rules.phrases import counted
 from handoffs.rules.refusals import Invalid, Refusal
 from handoffs.rules.search.terms import terms_of
 from handoffs.rules.verifying.vouched import STEPS_EXPIRED
@@ -40,7 +41,7 @@ def set_period(actor: Actor, given: Retention) -> None:
         if not given.preview and project.keep_steps_days != given.keep_steps_days:
             project.keep_steps_days = days = given.keep_steps_days
             project.save(update_fields=["keep_steps_days"])
-            period = "good" if days is None else f"{days} day{'s' * (days != 1)}"
+            period = "good" if days is None else counted(days, "day")
             administration.note(project.pk, actor.name, f"Set steps to be kept for {period}.")
 
 
@@ -50,16 +51,7 @@ def catch_up(seconds: float) -> None:
     if not _due and time.monotonic() >= _next_look:
         _next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
         _due.extend(_find_due())
-    _work_off(time.monotonic() + seconds)
-
-
-def _find_due() -> Iterator[tuple[str, str]]:
-    for project_id, days in Project.objects.exclude(keep_steps_days=None).values_list("pk", "keep_steps_days"):
-        runs = retention.due_runs(project_id, retention.oldest_kept(days or 0, timezone.now()))
-        yield from runs.order_by("pk").values_list("task__key", "key")
-
-
-def _work_off(deadline: float) -> None:
+    deadline = time.monotonic() + seconds
     while _due and time.monotonic() < deadline:
         task, run = _due.popleft()
         try:
@@ -69,6 +61,12 @@ def _work_off(deadline: float) -> None:
             logger.warning("%s", refusal.detail)
         except Exception:
             logger.exception("Could not remove the old steps of run %s", run)
+
+
+def _find_due() -> Iterator[tuple[str, str]]:
+    for project_id, days in Project.objects.exclude(keep_steps_days=None).values_list("pk", "keep_steps_days"):
+        runs = retention.due_runs(project_id, retention.oldest_kept(days or 0, timezone.now()))
+        yield from runs.order_by("pk").values_list("task__key", "key")
 
 
 @write(access.WRITE)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from handoffs.config.loading import loading
+from handoffs.loading import Loading
 
 # With Django loaded, the default has the collector walk the same few hundred thousand objects again and again.
 gc.set_threshold(50_000, 20, 100)
@@ -24,5 +24,5 @@ pytest_cmdline_main.__code__ = pytest_cmdline_main.__code__.replace(co_stacksize
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
-    with loading():
+    with Loading():
         return (yield)
