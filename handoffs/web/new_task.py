@@ -58,7 +58,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "form": task_form,
         "import_form": import_form,
         "ruled": ruled,
-        "inherited": [(project, inheritance_of(project)) for project in projects],
+        "inherited": [(project, rules) for project in projects if (rules := inheritance_of(project))],
     }
     return render(request, "tasks/new.html", context, status=422 if creating or importing else 200)
 

@@ -48,6 +48,7 @@ def listing(request: HttpRequest) -> HttpResponseBase:
         return lists.of_tasks(listed)
     context = {
         "page": paged(request, listed),
+        "has_tasks": task_list.matching(projects, None, "").exists,  # Only an empty list asks.
         "may_export": any(actor.may(access.EXPORT) for actor in actors.values()),
         "first_project": min(actors, default=None),
         "with_children": with_children,

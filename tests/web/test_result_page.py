@@ -153,7 +153,7 @@ def test_a_question_that_is_no_longer_open_offers_no_way_to_answer(bea, ranked):
     page = bea.get(f"{home(ranked)}records/Q1/answer/")
 
     assert "This question is no longer open." in words(page)
-    assert list(controls(page)) == ["Tasks", "Choose an oven.", "Cancel"]
+    assert list(controls(page)) == ["Tasks", "Choose an oven.", "Go back"]
 
 
 def test_the_way_back_is_never_an_address_from_the_link(bea, ranked):
