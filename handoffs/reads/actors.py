@@ -28,7 +28,7 @@ class Actor:
 
     def require(self, right: Right) -> None:
         if not self.may(right):
-            raise Refusal("forbidden", right.denial)
+            raise Refusal("forbidden", right.denial(to_token=self.credential.startswith("token:")))
 
     def require_whole_project(self) -> None:
         if self.reach is not None:

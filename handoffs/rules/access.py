@@ -16,9 +16,9 @@ class Role(StrEnum):
 PEOPLE = (Role.REVIEWER, Role.BUYER, Role.LEAD, Role.ADMIN)
 
 
-def in_words(roles: Collection[str]) -> str:
+def in_words(roles: Collection[str], joined_by: str = "and") -> str:
     *first, last = (role.value for role in Role if role in roles)
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{', '.join(first)} {joined_by} {last}" if first else last
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,11 @@ class Right:
     def held_by(self, roles: Collection[str]) -> bool:
         return any(role in roles for role in self.roles)
 
-    @property
-    def denial(self) -> str:
+    def denial(self, *, to_token: bool = False) -> str:
         if self.roles == PEOPLE:
             return f"Only a person can {self.deed}. Ask one to do it on the task's page."
-        holders = " or ".join(self.roles)
-        return f"Only the {holders} role can {self.deed}. Ask someone who holds it, or use a token that does."
+        otherwise = ", or use a token that does" if to_token else ""
+        return f"Only the {in_words(self.roles, 'or')} role can {self.deed}. Ask someone who holds it{otherwise}."
 
 
 WRITE = Right("write to this task", (Role.AGENT, *PEOPLE))

@@ -22,7 +22,7 @@ def exportable_projects(request: HttpRequest) -> list[int]:
     """For a list that spans projects. Refuses someone who may export from none."""
     if projects := [project for project, actor in actors_of(request).items() if actor.may(access.EXPORT)]:
         return projects
-    raise Refusal("forbidden", access.EXPORT.denial)
+    raise Refusal("forbidden", access.EXPORT.denial())
 
 
 def csv_response(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> StreamingHttpResponse:

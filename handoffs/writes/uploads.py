@@ -115,7 +115,7 @@ def _read(upload: Upload) -> None:
     if upload.attempts > MOST_ATTEMPTS:
         raise UnreadableFile(f"Reading it broke off {MOST_ATTEMPTS} times. Try `handoffs import` in a terminal.")
     if (actor := actors_of_person(upload.person).get(upload.project_id)) is None:
-        raise Refusal("forbidden", access.CREATE.denial)
+        raise Refusal("forbidden", access.CREATE.denial())
     caller, progress = Caller(actor), _Progress(upload)
     with _opened(upload, progress) as file, _scratch_file() as scratch:
         steps = Steps(scratch, upload.project.thresholds)

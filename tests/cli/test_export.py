@@ -59,6 +59,7 @@ def test_a_refused_export_leaves_the_earlier_file(shell, task):
 
     assert (refused.status, kept.read_text()) == (3, "An earlier export.")
     assert "Only the lead or admin role can export" in refused.err
+    assert "Ask someone who holds it, or use a token that does." in refused.err
 
 
 def test_a_reply_that_breaks_off_replaces_nothing(lone_shell):

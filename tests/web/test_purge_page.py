@@ -35,5 +35,7 @@ def test_the_ledger_leads_an_admin_there_and_nobody_else(task):
 def test_someone_without_the_role_is_told_so_and_led_back_to_the_task(task):
     page = Visitor("lee").get(f"/tasks/{task.id}/purge/")
 
-    assert "This page needs another role Only the admin role can purge a secret." in words(page)
+    assert "This page needs another role Only the admin role can purge a secret. Ask someone who holds it." in words(
+        page
+    )
     assert f'<a href="/tasks/{task.id}/">Go to the task</a>' in page.text

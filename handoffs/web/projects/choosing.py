@@ -32,7 +32,7 @@ def page(request: HttpRequest) -> HttpResponse:
     admin = next((actor for actor in actors.values() if actor.may(access.CREATE_PROJECT)), None)
     form = NameForm(request.POST if request.method == "POST" else None)
     if form.is_bound and admin is None:
-        raise Refusal("forbidden", access.CREATE_PROJECT.denial)
+        raise Refusal("forbidden", access.CREATE_PROJECT.denial())
     if admin and form.is_valid():
         try:
             created = projects.create(admin, form.cleaned_data["name"])
