@@ -45,12 +45,12 @@ _WORDS = {
     ),
     Figure.REPEATS: (
         "Repeats prevented",
-        "An agent asked for an action that was done or might have been, or for a delegation while another stood, "
-        "and was held back. However often one run asks for the same thing, it counts once.",
+        "Counts the times that an agent asked for an action that was done or might have been, or for a delegation "
+        "while another stood, and was held back. However often one run asks for the same thing, it counts once.",
     ),
     Figure.STALE_RESULTS: (
         "Stale results refused",
-        "An agent or a person filed a result after the requirements, or something else that it rests on, had changed.",
+        "Counts the results that were filed after the requirements, or something else that they rest on, had changed.",
     ),
 }
 

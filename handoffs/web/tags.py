@@ -18,6 +18,7 @@ from handoffs.rules import access
 from handoffs.rules.facts import Fact
 from handoffs.rules.handover import Handover
 from handoffs.rules.kinds import Kind
+from handoffs.rules.sections import Section
 from handoffs.web import buyer_acts, places, record_acts, task_acts
 from handoffs.web.act import Act, revisable
 from handoffs.web.delegated import Delegated
@@ -85,6 +86,11 @@ def traced_lines(source: Handoff | Handover) -> list[tuple[str, str, str]]:
         start, path = (start, f"records/{start}/") if start in refs else (setting, "ledger/?kind=requirements")
         found.append((start, line.removeprefix(start), path))
     return found
+
+
+@register.filter
+def is_heading(line: str) -> bool:
+    return line.rstrip() in tuple(Section)
 
 
 @register.filter

@@ -23,7 +23,7 @@ def test_those_that_need_a_person_come_first_with_all_that_is_known(clock, ada, 
     assert [deed.record.ref for deed in response.context["deeds"]] == ["A2", "A1", "A3", "A4"]
     for said in (
         "disputed Its receipts disagree.",
-        "says that it was done: It confirmed. 1 Mar 2027, 09:00 UTC",
+        "says that it was done: It confirmed. An agent's word, 1 Mar 2027, 09:00 UTC",
         "says that it failed: It failed.",
         "outcome unknown What it does: job.a To check without acting: job status",
         "Allowed by the permission for job.*, from bea",

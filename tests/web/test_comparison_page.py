@@ -33,7 +33,7 @@ def test_each_cell_has_its_verdict_in_words_and_its_quote(rita, task):
     assert "1 of 2 candidates is known to meet every rule." in text
     assert "Alder eligibleMeets every rule. Price €12,500 met Rule: at most €15,000 stated The agent's reading" in text
     assert (
-        "Installed by unconfirmed Rule: on or before 29 Oct 2027 It is only assumed. 27 Sep 2027 "
+        "Installed by Not known unconfirmed Rule: on or before 29 Oct 2027 It is only assumed. 27 Sep 2027 "
         "assumed The agent's guess About Birch. Details without a rule (1 on record) Ships on 6 Sep 2027 "
         "stated The agent's reading ships on 6 September 2027 birch.txt, line 1"
     ) in text

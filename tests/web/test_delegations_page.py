@@ -31,7 +31,7 @@ def test_the_tree_runs_from_the_root_and_needs_no_job_to_show_an_expiry(clock, b
 
     page = bea.read(tree(child))
 
-    assert re.search("Where the work began.*flour. open This task.*Ask a mill. no answer in time.*Find a van.", page)
+    assert re.search("Where the work began.*flour. open this task.*Ask a mill. no answer in time.*Find a van.", page)
     assert "For sourcing Due 1 Mar 2027, 12:00 UTC, in 1 hour Share of the budget: 20 steps" in page
     assert "has ended 1 not answered in time." in page
     assert "finish" not in offered(bea, tree(child))
@@ -58,7 +58,7 @@ def test_a_fan_out_is_paged_and_drowns_neither_the_list_nor_the_inbox(bea, cast,
     keys = fan_out(run, 40, distinct_from=["T1", "T2"])
 
     assert bea.queries(tree(task)) == few
-    assert "Piece 39. open This task" in bea.read(tree(cast.on(keys[-1])))
+    assert "Piece 39. open this task" in bea.read(tree(cast.on(keys[-1])))
     assert "42 tasks that it delegated wait for their agents" in bea.read("/")
     assert "Piece" not in bea.read("/") + bea.read("/tasks/")
     assert "Also show 42 delegated tasks" in bea.read("/tasks/")

@@ -36,6 +36,7 @@ def test_the_exact_text_is_the_frozen_text(rita, stalled):
     shown = re.search(r'<pre id="exact"[^>]*>(.*?)</pre>', rita.get(page(stalled, tab="text")).content.decode(), re.S)
 
     assert html.unescape(re.sub(r"</?(span|a)\b[^>]*>", "", shown[1])) == stalled.lead.get("/handoffs/1")["text"]
+    assert re.findall(r'class="heading">(.*)', shown[1])[0] == "Goal"
 
 
 def test_a_ref_opens_a_checks_output_as_text(rita, stalled):

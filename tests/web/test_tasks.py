@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from handoffs.models import Project, Task
 from handoffs.web import record_acts, task_acts
 from tests.support.pages import Visitor, words
-from tests.web.buying import editor, form_on, save
+from tests.web.buying import CRITERIA, editor, form_on, save
 
 NOTE = "Goal: Café totals add up.\r\nConstraints: Keep the columns.\r\nNext check: Read the sample.\r\n"
 
@@ -236,3 +236,14 @@ def test_a_number_with_its_unit_is_told_where_the_unit_goes(bea):
     assert "Give only 3 here, and put the unit in “What to check”: add “in months”." in words(
         new_task(bea, goal="Buy.", **rule)
     )
+
+
+def test_it_is_not_called_the_agents_turn_while_something_waits_for_a_buyer(bea, cast):
+    task = cast.new_task(criteria=CRITERIA)
+    assert "It is the agent's turn." in bea.read(f"/tasks/{task.id}/")
+
+    task.agent.add("question", "Gas or electric?")
+
+    text = bea.read(f"/tasks/{task.id}/")
+    assert "Something on this page waits for a buyer." in text
+    assert "It is the agent's turn." not in text

@@ -29,7 +29,7 @@ def listing(request: HttpRequest, project: int) -> HttpResponse:
     context = {
         "project": project_of(actor),
         "page": rows,
-        "types": [(row, " ".join(gate_sentences(definition_of(row)))) for row in rows],
+        "types": [(row, gate_sentences(definition_of(row))) for row in rows],
         "may_edit": actor.may(access.DEFINE_TYPES),
     }
     return render(request, "record_types/list.html", context)
