@@ -1,10 +1,13 @@
+from functools import cache
 from typing import Any
 
+from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 from django.views.decorators.http import require_safe
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError
 from ninja.operation import Operation
+from ninja.responses import Response
 
 from handoffs.api import (
     actions,
@@ -55,10 +58,20 @@ class Api(NinjaAPI):
             if pattern.name == "api-root":
                 pattern.callback = problems.no_such_route
             elif pattern.name == "openapi-json":
-                pattern.callback = problems.explaining_wrong_methods(require_safe(pattern.callback))
+                pattern.callback = problems.explaining_wrong_methods(require_safe(_describe))
             else:
                 pattern.callback = problems.explaining_wrong_methods(pattern.callback)
         return patterns
+
+
+def _describe(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(_description(), content_type="application/json")
+
+
+@cache
+def _description() -> bytes:
+    """Anyone may ask for it, and it takes most of a second to build."""
+    return Response(api.get_openapi_schema()).content
 
 
 api = Api(

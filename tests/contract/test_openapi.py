@@ -16,6 +16,13 @@ def test_the_checked_in_file_is_what_the_server_gives(client):
     assert is_current, "Run `make openapi`."
 
 
+def test_the_server_builds_it_once(client, monkeypatch):
+    first = client.get("/api/v1/openapi.json").content
+    monkeypatch.setattr(OpenAPISchema, "get_paths", lambda self: {})
+
+    assert client.get("/api/v1/openapi.json").content == first
+
+
 def test_nothing_that_was_released_is_broken():
     now = json.loads(files.description())
 
@@ -48,7 +55,7 @@ def test_a_release_is_frozen_once(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["first"]
 
 
-def test_no_two_schemas_share_a_name(client, monkeypatch):
+def test_no_two_schemas_share_a_name(monkeypatch):
     """ninja would let the later one stand for both."""
     add, shapes = OpenAPISchema.add_schema_definitions, defaultdict(set)
 
@@ -58,7 +65,7 @@ def test_no_two_schemas_share_a_name(client, monkeypatch):
         add(self, definitions)
 
     monkeypatch.setattr(OpenAPISchema, "add_schema_definitions", noting)
-    named = client.get("/api/v1/openapi.json").json()["components"]["schemas"]
+    named = json.loads(files.description())["components"]["schemas"]
 
     assert {name for name in named if len(shapes[name]) != 1} == set()
 
