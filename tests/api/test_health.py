@@ -1,5 +1,6 @@
 """Readiness without Redis, where the jobs are threads, and the question that spares an idle sweep its queries."""
 
+import math
 import threading
 import time
 
@@ -12,7 +13,7 @@ from handoffs.config import embedded
 from handoffs.jobs import tasks
 from handoffs.models import Event
 from handoffs.reads import health
-from handoffs.writes import indexing
+from handoffs.writes import indexing, retention
 from tests.support.pages import Visitor
 
 
@@ -59,10 +60,12 @@ def test_a_worker_that_hangs_is_noticed_until_it_sweeps_again(db, jobs_here):
     assert readiness()[0] == 200
 
 
-def test_an_idle_sweep_makes_one_query_and_misses_no_deadline(clock, task):
+def test_an_idle_sweep_makes_one_query_and_misses_no_deadline(clock, task, monkeypatch):
     def stored():
         return [event.data["set"]["status"] for event in Event.objects.filter(type="record_changed")]
 
+    # The look for old steps comes once a minute, by the real clock.
+    monkeypatch.setattr(retention, "_next_look", math.inf)
     task.agent.add("observation", "The service is up.", recheck="10s")
     clock.run_jobs()
     indexing.catch_up()
