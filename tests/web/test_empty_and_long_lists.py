@@ -56,6 +56,13 @@ def test_an_empty_list_of_tasks_says_how_to_get_one(bea, rita, cast):
     assert "No task is active. Show all tasks" in bea.read("/tasks/")
 
 
+def test_a_handoff_that_left_nothing_out_asks_for_no_pruning(rita, task):
+    page = rita.read(f"/tasks/{task.id}/handoffs/{task.agent.request()['number']}/?tab=left-out")
+
+    assert "every record fits in 2,000 tokens" in page
+    assert "Pin a record" not in page
+
+
 def test_a_task_says_what_will_appear_until_a_run_starts(bea, task):
     assert "Once a run starts" in bea.read(f"/tasks/{task.id}/")
 
