@@ -8,12 +8,14 @@ from itertools import takewhile
 from typing import Literal
 
 from handoffs.rules.frozen import Frozen
-from handoffs.rules.kinds import Kind, Status
+from handoffs.rules.kinds import REQUIREMENTS, Kind, Status
 from handoffs.rules.sections import Entry
+from handoffs.rules.visible import one_line
 
 Mark = Literal["same", "removed", "added"]
 What = Literal["new", "removed", "left out", "changed", "confirmed", "replaced"]
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+|\s+|[^\w\s]+")
+_LABELLED = re.compile(r"\[(.*?)\](?: |$)(.*)")
 # Matching is cubic at worst, so a longer stretch between the first and the last change is marked as one piece.
 _MOST_WORDS = 150
 
@@ -22,12 +24,30 @@ _MOST_WORDS = 150
 class Difference:
     what: What
     entry: Entry
-    old_line: str = ""
+    old: Entry | None = None
     alarm: str = ""  # set when the run is held to less, or allowed more, than before
 
     @property
-    def words(self) -> list[tuple[Mark, str]]:
-        return word_marks(self.old_line, "" if self.what in ("removed", "left out") else self.entry.line)
+    def marks(self) -> dict[str, list[tuple[Mark, str]]]:
+        """For each piece of its line. What is only left out has not changed."""
+        before, after = pieces_of(self.old), pieces_of(None if self.what == "removed" else self.entry)
+        return {piece: word_marks(before[piece], after[piece]) for piece in before}
+
+
+def pieces_of(entry: Entry | None) -> dict[str, str]:
+    """A line of the handover, taken apart for a person to read. Nothing but its separators is lost."""
+    if entry is None:
+        return dict.fromkeys(("ref", "wording", "details", "labels"), "")
+    ref, _, rest = entry.line.partition(" ")
+    wording, labels = one_line(entry.fact.text), ""
+    # Its line may have no labels, and its text may itself begin with a bracket.
+    is_rule_in_force = entry.fact.kind in REQUIREMENTS and entry.fact.status != Status.PROPOSED
+    if (found := _LABELLED.fullmatch(rest)) and not (is_rule_in_force and rest.startswith(wording)):
+        labels, rest = found.groups()
+    details = rest.removeprefix(wording)
+    if details == rest or details[:1] not in ("", " "):
+        wording, details = rest, ""
+    return {"ref": ref, "wording": wording.strip(), "details": details.removeprefix(" |").strip(), "labels": labels}
 
 
 def differences(before: Frozen, after: Frozen) -> list[Difference]:
@@ -39,16 +59,16 @@ def differences(before: Frozen, after: Frozen) -> list[Difference]:
     for entry in after.shown:
         old = earlier.get(entry.fact.ref) or replaced.pop(entry.fact.origin, None)
         if old is None:
-            found.append(Difference("new", entry, "", _alarm(None, entry)))
+            found.append(Difference("new", entry, None, _alarm(None, entry)))
             continue
         matched.add(old.fact.ref)
         if old.line != entry.line:
-            found.append(Difference(_how_altered(old, entry), entry, old.line, _alarm(old, entry)))
+            found.append(Difference(_how_altered(old, entry), entry, old, _alarm(old, entry)))
     left_out = set(after.left_out)
     for ref, old in earlier.items():
         if ref not in matched:
             what: What = "left out" if ref in left_out else "removed"
-            found.append(Difference(what, old, old.line, _alarm(old, None)))
+            found.append(Difference(what, old, old, _alarm(old, None)))
     return sorted(found, key=lambda difference: not difference.alarm)
 
 

@@ -104,7 +104,7 @@ def test_the_address_of_slack_is_in_no_page_and_no_log(team, receiver, caplog):
     team.deliver()
 
     assert receiver.posts[0].path == "/hook/T01/B02/unguessable"
-    assert "A test to the channel hook Failed It answered HTTP 404 (no_service)." in team.page()
+    assert "A test to the channel hook failed It answered HTTP 404 (no_service)." in team.page()
     assert "unguessable" not in caplog.text + str([team.ada.get(url).content for url in (team.url, channel_url(team))])
 
 
@@ -113,7 +113,7 @@ def test_retries_back_off_keep_their_id_and_end_until_an_admin_tries_again(team,
     team.ada.do(f"{team.url}reminders/", minutes=0)
     ask(task)
     team.deliver()
-    assert "To be tried again It answered HTTP 503." in team.page()
+    assert "to be tried again It answered HTTP 503." in team.page()
 
     for tries, pause in enumerate(PAUSES, 1):
         for seconds, expected in (pause.total_seconds() - 1, tries), (1, tries + 1):
@@ -123,7 +123,7 @@ def test_retries_back_off_keep_their_id_and_end_until_an_admin_tries_again(team,
     team.deliver(days=1)
     assert (len(receiver.posts), Job.objects.count()) == (MOST_TRIES, 0)
     assert "1 message has not been delivered." in team.page()
-    assert "1 question to the channel hook Failed It answered HTTP 503." in team.page("?show=failures")
+    assert "1 question to the channel hook failed It answered HTTP 503." in team.page("?show=failures")
 
     receiver.reply = (204, b"")
     for _ in range(2):
@@ -131,15 +131,15 @@ def test_retries_back_off_keep_their_id_and_end_until_an_admin_tries_again(team,
     team.deliver()
     assert ids(receiver) == [Delivery.objects.get().key] * (MOST_TRIES + 1)
     assert Webhook(secret).verify(receiver.posts[-1].body, receiver.posts[-1].headers)["data"]["count"] == 1
-    assert "1 question to the channel hook Sent" in team.page()
+    assert "1 question to the channel hook sent" in team.page()
 
 
 @pytest.mark.parametrize(
     ("status", "shown"),
     [
-        (410, "Failed It answered HTTP 410."),
-        (302, "To be tried again It answered HTTP 302. Redirects are not followed"),
-        (None, "To be tried again No connection could be made to it."),
+        (410, "failed It answered HTTP 410."),
+        (302, "to be tried again It answered HTTP 302. Redirects are not followed"),
+        (None, "to be tried again No connection could be made to it."),
     ],
 )
 def test_a_failure_is_shown_with_its_cause(team, receiver, task, status, shown):

@@ -123,8 +123,8 @@ def test_a_retry_keeps_its_message_id_and_a_refused_address_is_not_retried(team,
     mailbox.refusal, mailbox.unknown = "451 Could not scan: Which currency?", {"ada@example.com"}
     ask(task)
     team.deliver()
-    assert "to ada, by mail Failed The mail server refused the address: 550 5.1.1 No such user" in team.page()
-    assert "to bea, by mail To be tried again The mail server answered with error 451. 1 Mar" in team.page()
+    assert "to ada, by mail failed The mail server refused the address: 550 5.1.1 No such user" in team.page()
+    assert "to bea, by mail to be tried again The mail server answered with error 451. 1 Mar" in team.page()
 
     mailbox.refusal = None
     team.deliver()

@@ -194,7 +194,7 @@ def test_what_is_settled_before_it_is_sent_is_dropped(team, mailbox, task):
     team.deliver()
 
     assert mailbox.take() == []
-    assert "1 handoff to rita, by mail No longer needed" in team.page()
+    assert "1 handoff to rita, by mail no longer needed" in team.page()
 
 
 def test_one_who_leaves_or_turns_mail_off_gets_nothing_more(team, mailbox, task):

@@ -36,8 +36,8 @@ def test_a_receiver_that_hangs_holds_up_no_deadline_no_other_channel_and_no_mail
             (post,) = sound.posts
             assert [item["url"] for item in Webhook(secret).verify(post.body, post.headers)["data"]["items"]] == [link]
             assert (link in mailbox.mails[0].text, len(hanging.posts)) == (True, 1)
-            assert "On its way" in owner.visit(f"{page}notifications/").html
+            assert "on its way" in owner.visit(f"{page}notifications/").html
 
             hanging.answering.set()
-            eventually(lambda: owner.visit(f"{page}notifications/").html.count(">Sent<") == 3)
+            eventually(lambda: owner.visit(f"{page}notifications/").html.count(">sent<") == 3)
             assert (len(hanging.posts), len(sound.posts), len(mailbox.mails)) == (1, 1, 1)

@@ -156,7 +156,7 @@ def test_losers_are_on_the_pages_as_text_and_a_purge_reaches_them(task):
     lee, url = Visitor("lee"), f"/tasks/{task.id}/branches/"
 
     assert "Branches" in lee.read(f"/tasks/{task.id}/")
-    assert "Branch 1 Not kept Changed a.py Score 0.5 Branch 2 Kept" in lee.read(url)
+    assert "Branch 1 not kept Changed a.py Score 0.5 Branch 2 kept" in lee.read(url)
     assert "<b>Tried</b>" in lee.read(f"{url}{run.run}/1/")
     assert lee.get(f"{url}{run.run}/1/patch/").getvalue() == b"+<i>swordfish-42</i>\n"
     assert lee.get(f"{url}{run.run}/4/").status_code == 404
@@ -175,8 +175,8 @@ def test_the_pages_show_scores_as_they_were_printed_and_explain_a_tie_and_a_refu
     lee, url = Visitor("lee"), f"/tasks/{task.id}/branches/"
 
     assert (
-        "The start scored 5. Lower is better. Branch 1 Not kept Tied: fewer steps win, then the smaller patch. "
-        "Changed nothing Score 2 Branch 2 Kept Changed nothing Score 2"
+        "The start scored 5. Lower is better. Branch 1 not kept Tied: fewer steps win, then the smaller patch. "
+        "Changed nothing Score 2 Branch 2 kept Changed nothing Score 2"
     ) in lee.read(url)
     page = lee.read(f"{url}{run.run}/1/")
     assert "Score 2, against 5 at the start Lower is better." in page

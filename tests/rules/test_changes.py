@@ -1,6 +1,6 @@
 import pytest
 
-from handoffs.rules.changes import differences, word_marks
+from handoffs.rules.changes import differences, pieces_of, word_marks
 from handoffs.rules.facts import Fact
 from handoffs.rules.frozen import Frozen
 from handoffs.rules.handover import compose
@@ -68,3 +68,20 @@ def test_a_small_change_in_a_long_line_is_marked_alone_and_a_long_rewrite_as_one
         ("removed", "a " * 700 + "x"),
         ("added", "b a " * 350 + "y"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("record", "pieces"),
+    [
+        (fact("M1", "note", "Run a | b."), ("M1", "Run a | b.", "", "agent")),
+        (fact("M1", "note", "[agent] Go."), ("M1", "[agent] Go.", "", "agent")),
+        (fact("D1", "decision", "Use it.", why="It is a | b."), ("D1", "Use it.", "Why: It is a | b.", "agent")),
+        (fact("C1", "constraint", "[by ada] No mail."), ("C1", "[by ada] No mail.", "", "")),
+        (fact("C1", "constraint", "[", status="proposed"), ("C1", "[", "", "unconfirmed; agent")),
+        (fact("P1", "permission", "Only main.", **PUSH), ("P1", "Allowed: git.push | Only main.", "", "")),
+    ],
+)
+def test_a_line_is_taken_apart_without_loss_and_no_text_poses_as_a_label(record, pieces):
+    (entry,) = compose(brief_of([record])).shown
+
+    assert tuple(pieces_of(entry).values()) == pieces
