@@ -7,9 +7,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from statistics import mode
 
 import psycopg
 
@@ -70,14 +72,19 @@ class Store:
         with psycopg.connect(server.env["HANDOFFS_DATABASE_URL"]) as database:
             counts = "SELECT (SELECT count(*) FROM handoffs_task), (SELECT count(*) FROM handoffs_event)"
             print("{:,} tasks and {:,} events".format(*database.execute(counts).fetchall()[0]), flush=True)
-        self.visitor, self.queries = Visitor().follow_signin_link(server.command("signin", "ada")), 0
+        self.visitor = Visitor().follow_signin_link(server.command("signin", "ada"))
+        self._queries: defaultdict[str, list[int]] = defaultdict(list)
+
+    def queries(self, path: str) -> int:
+        """The usual number: every few seconds, one page also looks at the heartbeats."""
+        return mode(self._queries[path])
 
     def time_page(self, path: str) -> float:
         began = time.perf_counter()
         response, content = self.visitor.fetch(self.url + path.format(task=self.task))
         if (wanted := _SHOWS.get(path, b"Export every row")) not in content:
             raise SystemExit(f"{response.url} does not show {wanted.decode()}.")
-        self.queries = int(response.headers["Queries"])
+        self._queries[path].append(int(response.headers["Queries"]))
         return time.perf_counter() - began
 
 
@@ -94,8 +101,8 @@ def measure(tasks: int) -> Iterator[Result]:
         for name, path in PAGES.items():
             few, many = interleaved_medians(ROUNDS, partial(small.time_page, path), partial(large.time_page, path))
             times = f"{milliseconds(many)} / {milliseconds(few)} = {many / few:.2f} (at most {TARGET})"
-            figures = f"{times}, in {large.queries} and {small.queries} queries"
-            yield Result(name, figures, many <= TARGET * few and large.queries == small.queries)
+            figures = f"{times}, in {large.queries(path)} and {small.queries(path)} queries"
+            yield Result(name, figures, many <= TARGET * few and large.queries(path) == small.queries(path))
 
 
 if __name__ == "__main__":
