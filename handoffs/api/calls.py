@@ -38,6 +38,7 @@ class TokenAuth(HttpBearer):
             raise
         if actor:
             limits.API.count(_counted_as(request, actor))
+            _refuse_lost_key(request)
             # Django would read the query string in whatever charset the Content-Type names.
             if request.encoding:
                 request.encoding = "utf-8"
@@ -62,6 +63,12 @@ def _counted_as(request: HttpRequest, actor: Actor) -> str:
     """The hooks' question before a tool call has a count of its own, so that a stop reaches a limited agent."""
     asks_leave = request.resolver_match is not None and request.resolver_match.url_name == "begin_call"
     return f"{actor.credential} gate" if asks_leave else actor.credential
+
+
+def _refuse_lost_key(request: HttpRequest) -> None:
+    """Granian empties a header that is not ASCII. Taken for no key, it would let a retry have a second effect."""
+    if request.method == "POST" and request.META.get("HTTP_IDEMPOTENCY_KEY") == "":
+        raise Invalid({"Idempotency-Key": "It is empty, or not in ASCII. Use a key such as a UUID."})
 
 
 def _is_upload(request: HttpRequest) -> bool:

@@ -64,7 +64,8 @@ class Routes:
 
     def post(self, path: str, body: object = None, *, key: str | None = None) -> Json:
         """Has one effect however often it is retried. Give a `key` to extend that to your own retries."""
-        return self._call("POST", path, {} if body is None else body, {"Idempotency-Key": key or new_key()})
+        in_ascii = quote(key, errors="surrogatepass") if key else new_key()
+        return self._call("POST", path, {} if body is None else body, {"Idempotency-Key": in_ascii})
 
     def patch(self, path: str, body: object) -> Json:
         return self._call("PATCH", path, body)

@@ -77,6 +77,12 @@ def test_lists_are_read_to_their_end(shell, monkeypatch):
     assert [record["ref"] for record in task.items("/records", kind="note")] == refs
 
 
+def test_a_key_of_any_characters_has_one_effect(shell):
+    task, note = shell.begin(), {"kind": "note", "text": "Once."}
+    refs = [task.post("/records", note, key=key)["ref"] for key in ("für-7", "注文\n7", "f%C3%BCr-7") * 2]
+    assert refs == ["M1", "M2", "M3"] * 2
+
+
 def test_the_limits_are_the_servers():
     workspace = workspaces.WorkspaceInput.model_json_schema()["properties"]
     assert {name: value for name, value in vars(limits).items() if name.startswith("MAX_")} == {

@@ -73,3 +73,12 @@ def test_a_content_type_that_names_no_real_charset_is_read_as_utf8(admin):
     with closing(HTTPConnection("127.0.0.1", admin.port, timeout=30)) as connection:
         connection.request("GET", "/api/v1/tasks?state=done", headers=headers)
         assert json.load(connection.getresponse()) == {"items": [], "next": None}
+
+
+def test_a_key_that_the_web_server_cannot_pass_on_is_refused(admin):
+    task = admin.new_task()
+
+    reply = replace(task, run="any").post("/records", {"kind": "note", "text": "Once."}, key="für-7")
+
+    assert (reply.refusal, notes(task)) == ((422, "invalid"), [])
+    assert [error["field"] for error in reply.body["errors"]] == ["Idempotency-Key"]
