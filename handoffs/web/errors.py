@@ -66,4 +66,11 @@ def upload_too_large(request: HttpRequest) -> HttpResponse:
 
 
 def expired_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    # Granian empties a header that is not ASCII, and our cookies share theirs with other applications on the host.
+    if request.META.get("HTTP_COOKIE") == "":
+        detail = (
+            "Nothing was saved. Another site at this address or domain has set a cookie that this server cannot read. "
+            "Clear your browser's cookies for it, or use a private window."
+        )
+        return _page(request, 403, "Another site's cookie is in the way", detail)
     return _page(request, 403, "That form has expired", "Nothing was saved. Go back, reload the page and try again.")

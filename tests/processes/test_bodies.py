@@ -1,4 +1,4 @@
-"""Request bodies as real clients send them, which Django's test client cannot."""
+"""Bodies and headers as real clients send them, which Django's test client cannot."""
 
 import json
 from contextlib import closing
@@ -82,3 +82,11 @@ def test_a_key_that_the_web_server_cannot_pass_on_is_refused(admin):
 
     assert (reply.refusal, notes(task)) == ((422, "invalid"), [])
     assert [error["field"] for error in reply.body["errors"]] == ["Idempotency-Key"]
+
+
+@pytest.mark.parametrize(("cookie", "said"), [("shop=Zoë", "cookie is in the way"), ("shop=Zoe", "form has expired")])
+def test_a_form_says_when_another_cookie_has_hidden_ours(admin, cookie, said):
+    with closing(HTTPConnection("127.0.0.1", admin.port, timeout=30)) as connection:
+        connection.request("POST", "/signin/", headers={"Cookie": cookie.encode()})
+        response = connection.getresponse()
+        assert (response.status, said in response.read().decode()) == (403, True)
