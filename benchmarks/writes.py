@@ -95,4 +95,4 @@ def measure(rounds: int, team: bool) -> Iterator[Result]:
 
 
 if __name__ == "__main__":
-    sys.exit(on_both_setups(partial(measure, int(sys.argv[1]) if sys.argv[1:] else 7)))
+    sys.exit(on_both_setups(partial(measure, int(sys.argv[1]) if sys.argv[1:] else 15)))
