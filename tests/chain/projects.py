@@ -6,10 +6,8 @@ It prints the number of couriers for one endpoint. Then it answers each line, wh
 import sys
 from datetime import timedelta
 
-from django.db import transaction
-from django.utils import timezone
-
 from handoffs.config.startup import disconnect, load_django
+from handoffs.rules import access
 from handoffs.rules.access import Role
 
 # Time for the next worker to start and look for the message. If it takes longer, it looks after the deadline.
@@ -23,20 +21,27 @@ def tokens(project):
 
 
 def bring_the_deadline_near(project):
-    """That of its one delegation over A2A. The API has no way to, and the task's ledger will not verify."""
-    soon = timezone.now() + _TIME_LEFT
+    """That of its one delegation over A2A. The API has no way to, so this logs it as a rule would."""
     child = Task.objects.get(project__name=project, remote=True)
-    with transaction.atomic():
-        Task.objects.filter(pk=child.parent_id).update(next_due_at=soon)
-        Task.objects.filter(pk=child.pk).update(deadline=soon)
-        Record.objects.filter(task=child.parent_id, ref=child.delegation).update(due_at=soon)
+    write(access.WRITE)(_hasten)(JOBS, child.key)
     return [child.key]
+
+
+def _hasten(child):
+    soon, parent = child.now + _TIME_LEFT, child.above()[-1]
+    child.set_task("task_changed", {"deadline": soon})
+    delegation = parent.task.records.get(ref=child.task.delegation)
+    rows.amend(parent, delegation, "progress", status=delegation.status, due_at=soon)
+    return Reply(200, {})
 
 
 if __name__ == "__main__":
     load_django()
-    from handoffs.models import Record, Task
+    from handoffs.models import Task
+    from handoffs.writes import rows
+    from handoffs.writes.change import Reply
     from handoffs.writes.couriers import PER_LANE
+    from handoffs.writes.ledger import JOBS, write
     from handoffs.writes.provisioning import create_token
 
     print(PER_LANE, flush=True)

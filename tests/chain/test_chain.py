@@ -71,6 +71,7 @@ def test_a_killed_sender_never_sends_twice_and_the_deadline_ends_what_it_never_s
 
     assert (kills, [chain.resets for chain in chains]) == (1, [[point] for point in points])
     assert [chain.outcome for chain in chains] == [TIMED_OUT if point == NEVER_SENT else ONCE for point in points]
+    stage.server.command("verify")
 
 
 def test_a_changed_or_missing_detail_is_not_counted():

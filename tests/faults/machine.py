@@ -209,8 +209,10 @@ class Histories(RuleBasedStateMachine):
             self.expect("receipt", reply, 201)
             action.status, action.due = outcome, None
 
-    @move(_running, count=st.sampled_from([1, 2, 7]))
+    @move(_running, count=st.sampled_from([1, 2, 7, "all that are left"]))
     def take_steps(self, task, count):
+        if isinstance(count, str):
+            count = max(1, min(payer.steps_left for payer in task.line()))
         reply = self.post(task.run, "/steps", [{"tool": "t", "input": f"{self.count}-{at}"} for at in range(count)])
         for payer in task.line():
             payer.steps_left -= count
