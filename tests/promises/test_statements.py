@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from django.db import connection
 from django.forms import model_to_dict
+from django.test.utils import CaptureQueriesContext
 
 from handoffs.config import environment
 from handoffs.models import Record, Task, statements
@@ -64,6 +65,16 @@ def test_a_new_row_is_as_its_constructor_makes_it(task):
     assert (ours.task is owner, ours.run, ours._state.adding, ours.roles is other.roles) == (True, None, True, False)
     with pytest.raises(TypeError, match="Record has no column txet"):
         statements.new(Record, {"task": owner}, txet="")
+
+
+def test_a_repeated_statement_is_logged_with_its_values(task):
+    select = Select(Task.objects.filter(key=Given("key")))
+
+    with CaptureQueriesContext(connection) as made:
+        for _ in range(5):
+            select(key=task.id)
+
+    assert [f"'{task.id}'" in query["sql"] for query in made] == [True] * 5
 
 
 if services.ON_POSTGRESQL:

@@ -4,14 +4,24 @@ import time
 from typing import Any
 
 import psycopg
-from django.db.backends.postgresql import base
+from django.db.backends.postgresql import base, operations
 from django.db.backends.utils import CursorWrapper
 from psycopg_pool import PoolTimeout
 
 _SECONDS_FOR_A_BUSY_POOL = 10
 
 
+class DatabaseOperations(operations.DatabaseOperations):
+    def last_executed_query(self, cursor: Any, sql: Any, params: Any) -> Any:
+        """For Django's log of queries, since a preparing cursor never puts the values into the SQL."""
+        if type(cursor) is psycopg.Cursor:
+            return self.compose_sql(sql, params)
+        return super().last_executed_query(cursor, sql, params)
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    ops_class = DatabaseOperations
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         """The pool times out alike when it is busy and when the database is away. A new connection tells which."""
         deadline = time.monotonic() + _SECONDS_FOR_A_BUSY_POOL
