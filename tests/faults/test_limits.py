@@ -23,7 +23,7 @@ MB = 1_000_000
 # The cap counts the threads' stacks, which are mostly never touched.
 CAP, MOST_RESIDENT = 800 * MB, 320 * MB
 ENDLESS = 10_000 * MB
-# What the server discards so that a client which sends before it reads sees the refusal, and what sockets buffer.
+# What the server discards so that a client which sends before it reads sees the refusal, and what it reads ahead.
 DISCARDED, BUFFERED = 64 * MB, 16 * MB
 NOTE = {"kind": "note", "text": "A."}
 
@@ -55,34 +55,48 @@ def run(capped, request):
     )
 
 
+def queued_in_the_kernel(ends):
+    """Sent but not yet read, which can be tens of megabytes. None once either end has closed."""
+    ours, theirs = (f"0100007F:{port:04X}" for port in ends)
+    rows = (line.split() for line in Path("/proc/net/tcp").read_text().splitlines())
+    queues = {(row[1], row[2]): row[4].split(":") for row in rows if row[3] == "01"}
+    if (ours, theirs) in queues and (theirs, ours) in queues:
+        return int(queues[ours, theirs][0], 16) + int(queues[theirs, ours][1], 16)
+    return None
+
+
 def send_endlessly(speaker, request_line, media, chunked):
-    """Gives the status, the reply, and how many bytes had been sent when the server answered."""
+    """Gives the status, the reply, and how many bytes the server had read when it answered."""
     framing = "Transfer-Encoding: chunked" if chunked else f"Content-Length: {ENDLESS}"
     headers = ["Host: localhost", f"Authorization: Bearer {speaker.token}", f"Content-Type: {media}", framing]
-    piece, sent = b"%x\r\n%s\r\n" % (MB, b" " * MB) if chunked else b" " * MB, 0
+    piece, sent, read = b"%x\r\n%s\r\n" % (MB, b" " * MB) if chunked else b" " * MB, 0, 0
     with socket.create_connection(("127.0.0.1", speaker.port), timeout=60) as connection:
         connection.sendall("\r\n".join([f"{request_line} HTTP/1.1", *headers, "", ""]).encode())
+        ends = connection.getsockname()[1], speaker.port
         with suppress(ConnectionError):
             while sent < CAP and not select.select([connection], [connection], [], 60)[0]:
                 sent += connection.send(piece[sent % len(piece) :])
+                if (queued := queued_in_the_kernel(ends)) is not None:
+                    read = sent - queued
         with HTTPResponse(connection) as response:
             response.begin()
-            return response.status, response.read().decode(), sent
+            return response.status, response.read().decode(), read
 
 
 @pytest.mark.parametrize("chunked", [False, True], ids=["declared", "chunked"])
 @pytest.mark.parametrize(("method", "path", "limit"), [("POST", "/records", 5), ("PUT", "/sources/a.txt", 50)])
 def test_an_endless_body_is_cut_off(run, method, path, limit, chunked):
-    status, reply, sent = send_endlessly(run, f"{method} /api/v1{run.prefix}{path}", "application/json", chunked)
+    status, reply, read = send_endlessly(run, f"{method} /api/v1{run.prefix}{path}", "application/json", chunked)
 
     assert (status, json.loads(reply)["code"], f"limited to {limit} MB" in reply) == (413, "too_large", True)
-    assert sent < BUFFERED + (limit * MB + DISCARDED if chunked else 0)
+    assert read < BUFFERED + (limit * MB + DISCARDED if chunked else 0)
+    assert read > limit * MB or not chunked, "The count misses what the server must have read."
 
 
 def test_an_endless_upload_to_a_page_is_cut_off(run):
-    status, page, sent = send_endlessly(run, "POST /tasks/new/", "multipart/form-data; boundary=b", chunked=False)
+    status, page, read = send_endlessly(run, "POST /tasks/new/", "multipart/form-data; boundary=b", chunked=False)
 
-    assert (status, "A transcript is limited to 500 MB" in page, sent < BUFFERED) == (413, True, True)
+    assert (status, "A transcript is limited to 500 MB" in page, read < BUFFERED) == (413, True, True)
 
 
 def _many(item, count):
