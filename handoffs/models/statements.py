@@ -81,7 +81,7 @@ def new(model: type[M], related: dict[str, Model | None], **columns: Any) -> M:
 
 
 def _instance(model: type[M], columns: Any) -> M:
-    """As unpickling makes one: the constructor looks at each field's class, and takes ten times as long."""
+    """As unpickling makes one: the constructor looks at each field's class, which a batch feels."""
     row = model.__new__(model)
     vars(row).update(columns, _state=ModelState())
     return row
